@@ -1,0 +1,1 @@
+stoa_library(model PUBLIC stoa_base)

@@ -1,0 +1,1 @@
+stoa_library(protocol PUBLIC stoa_model)
