@@ -1,0 +1,71 @@
+# shellcheck shell=bash disable=SC2154  # Part of peers.sh; jvm.sh sets $java_options.
+# Starts the JVMs of one peer, and sees that none of them outlives the script.
+
+declare -A server_names=() # By process id.
+
+# shellcheck disable=SC2034  # For the peers: trades top speed for a quick start.
+quick_start=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC)
+
+is_listening() { # PORT
+  (: <"/dev/tcp/127.0.0.1/$1") 2>/dev/null
+}
+
+# Picks from below the kernel's ephemeral range, so that no outgoing connection takes the port
+# before its server binds it.
+free_port() {
+  local port
+  while port=$((10000 + SRANDOM % 22000)) && is_listening "$port"; do :; done
+  echo "$port"
+}
+
+# Sets $dir, and holds it for as long as any of this peer's processes lives.
+claim_folder() { # FOLDER
+  mkdir -p "$1"
+  dir=$(realpath "$1")
+  exec 8>"$dir/peer.lock"
+  flock --wait 5 8 || fail "another peer is running in $dir"
+  trap kill_servers EXIT
+  trap 'exit 0' HUP INT TERM
+}
+
+kill_servers() {
+  ((${#server_names[@]})) || return 0
+  {
+    kill -KILL "${!server_names[@]}" || true
+    wait
+  } 2>/dev/null
+}
+
+start_server() { # NAME JAVA_ARGUMENT...
+  : >"$dir/$1.log"
+  setpriv --pdeathsig KILL java -Dpeers.log=INFO -XX:-UsePerfData "${java_options[@]}" "${@:2}" \
+    </dev/null >>"$dir/$1.log" 2>&1 &
+  server_names[$!]=$1
+}
+
+fail_if_a_server_ended() {
+  local pid log
+  for pid in "${!server_names[@]}"; do
+    kill -0 "$pid" 2>/dev/null && continue
+    log=$dir/${server_names[$pid]}.log
+    unset "server_names[$pid]"
+    tail -n 20 "$log" >&2
+    fail "a server has ended; see $log"
+  done
+}
+
+await_log() { # NAME TEXT
+  local deadline=$((SECONDS + 600))
+  until grep -qF "$2" "$dir/$1.log"; do
+    fail_if_a_server_ended
+    ((SECONDS < deadline)) || fail "$1 did not start within 10 minutes; see $dir/$1.log"
+    sleep 0.2
+  done
+}
+
+watch_servers() {
+  while true; do
+    fail_if_a_server_ended
+    wait -n || true
+  done
+}
