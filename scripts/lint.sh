@@ -1,0 +1,52 @@
+#!/bin/bash
+# Usage: scripts/lint.sh [FILE...]
+# Checks the given files, or all of the project's, and reports every finding.
+#
+#   .h .cc      clang-format, the layers' includes, clang-tidy with Clang's warnings
+#   .proto      clang-format
+#   .java       clang-format, javac -Xlint
+#   .sh         shellcheck, shfmt
+#
+# clang-tidy sees a header through the .cc files that include it.
+set -euo pipefail
+source "$(dirname "$0")/common.sh"
+
+if [[ ${1-} == --help ]]; then
+  usage
+  exit
+fi
+
+install_packages build test
+
+files=()
+for file in "$@"; do
+  [[ -f $file ]] || fail "$file is not a file"
+  files+=("$(realpath --relative-to="$STOA_ROOT" "$file")")
+done
+cd "$STOA_ROOT"
+if (($# == 0)); then
+  mapfile -t files < <(git ls-files --cached --others --exclude-standard |
+    grep -vxFf <(git ls-files --deleted))
+  ((${#files[@]})) || fail "git lists no files in $STOA_ROOT"
+fi
+
+failed=()
+
+# check NAME PATTERN COMMAND...: runs the command on the files that match, if any do.
+check() {
+  local matches
+  mapfile -t matches < <(printf '%s\n' "${files[@]}" | grep -E "$2")
+  ((${#matches[@]})) || return 0
+  echo "$1: ${#matches[@]} files"
+  "${@:3}" "${matches[@]}" || failed+=("$1")
+}
+
+shell_scripts='\.sh$|^\.ci/run$'
+check clang-format '\.(h|cc|proto|java)$' clang-format-16 --dry-run --Werror
+check layers '\.(h|cc)$' awk -f scripts/lint/layers.awk db/CMakeLists.txt
+check shellcheck "$shell_scripts" shellcheck --external-sources --source-path=SCRIPTDIR:scripts
+check shfmt "$shell_scripts" shfmt --diff --indent 2 --case-indent
+check clang-tidy '\.cc$' scripts/lint/tidy.sh
+
+((${#failed[@]} == 0)) || fail "findings from ${failed[*]}"
+echo "No findings."

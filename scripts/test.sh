@@ -1,0 +1,81 @@
+#!/bin/bash
+# Usage: scripts/test.sh [quick | full | STAGE...]
+# Installs the Debian packages that are missing, then runs the stages and stops at a failure.
+#
+#   quick   build, lint and test (the default)
+#   full    those, then asan, tsan, model and fuzz
+#
+#   build   builds the programs and the tests
+#   lint    runs scripts/lint.sh
+#   test    runs every suite
+#   asan    runs the suites that need no JVM under AddressSanitizer and UBSan
+#   tsan    runs them under ThreadSanitizer
+#   model   runs the model test with STOA_SEEDS seeds (default 2000)
+#   fuzz    runs each fuzz target for STOA_FUZZ_SECONDS (default 600)
+set -euo pipefail
+source "$(dirname "$0")/common.sh"
+cd "$STOA_ROOT"
+
+configure_and_build() {
+  cmake --preset "$1" --log-level=WARNING
+  build "$@"
+}
+
+# run_suites FOLDER SECONDS [CTEST_OPTION...]: the time limit is for each suite.
+run_suites() {
+  ctest --test-dir "$1" --timeout "$2" --parallel "$(nproc)" \
+    --output-on-failure --no-tests=error "${@:3}"
+}
+
+stage_build() { configure_and_build release; }
+
+stage_lint() { scripts/lint.sh; }
+
+stage_test() {
+  install_packages peers
+  configure_and_build release
+  run_suites build 900
+}
+
+run_sanitized() {
+  configure_and_build "$1"
+  run_suites "build-$1" 3600 --label-exclude jvm
+}
+
+stage_asan() { run_sanitized asan; }
+
+stage_tsan() { run_sanitized tsan; }
+
+stage_model() {
+  configure_and_build release simulation_test
+  STOA_SEEDS=${STOA_SEEDS:-2000} run_suites build 14400 --tests-regex '^simulation$'
+}
+
+# The corpus grows from run to run. An input that fails is saved beside it.
+stage_fuzz() {
+  local source name
+  configure_and_build fuzz fuzzers
+  for source in tests/fuzz/*_fuzzer.cc; do
+    name=$(basename "$source" .cc)
+    mkdir -p "build-fuzz/corpus/$name"
+    "build-fuzz/tests/$name" "build-fuzz/corpus/$name" -timeout=30 \
+      -max_total_time="${STOA_FUZZ_SECONDS:-600}" -artifact_prefix="build-fuzz/corpus/$name-"
+  done
+}
+
+stages=()
+for argument in "${@:-quick}"; do
+  case $argument in
+    quick) stages+=(build lint test) ;;
+    full) stages+=(build lint test asan tsan model fuzz) ;;
+    build | lint | test | asan | tsan | model | fuzz) stages+=("$argument") ;;
+    --help) usage && exit ;;
+    *) fail "there is no stage '$argument'; see --help" ;;
+  esac
+done
+
+install_packages build test
+for stage in "${stages[@]}"; do
+  step "$stage"
+  "stage_$stage"
+done
