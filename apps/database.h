@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "apps/program.h"
+#include "stoa/database.h"
+
+namespace stoa::apps {
+
+// Adds the required option --db.
+void AddDatabaseOption(Command& command, std::string& address);
+
+// What a command does with its database.
+enum class Access : uint8_t {
+  kRead,         // Never creates one, so a mistyped folder is an error.
+  kWrite,        // Creates it if the folder is missing or empty.
+  kLongRunning,  // As kWrite, and lets other programs use the folder meanwhile.
+};
+
+absl::StatusOr<Database> OpenDatabase(absl::string_view address, Access access);
+
+// Opens a table that is declared in code, after creating it or adding the
+// families that it lacks. Settings of what exists stay as they are. Any number
+// of programs may do this at once.
+absl::StatusOr<Table> EnsureTable(const Database& database,
+                                  const TableSchema& schema,
+                                  std::vector<std::string> split_keys = {});
+
+}  // namespace stoa::apps

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+
+// The types that an option can have. To add one, overload ParseValue, and
+// DefaultText if --help should show its default, in the type's own namespace.
+namespace stoa::apps {
+
+// Written as 4096, 64KB, 512MB or 1.5GB. A KB is 1024 bytes.
+struct ByteSize {
+  int64_t bytes = 0;
+};
+
+// An error says what was expected; the caller names the option and the text.
+absl::Status ParseValue(absl::string_view text, std::string& value);
+absl::Status ParseValue(absl::string_view text, double& value);
+absl::Status ParseValue(absl::string_view text, ByteSize& value);
+
+template <std::integral T>
+absl::Status ParseValue(absl::string_view text, T& value) {
+  using Limits = std::numeric_limits<T>;
+  absl::int128 number = 0;
+  if (!absl::SimpleAtoi(text, &number) || number < Limits::min() ||
+      number > Limits::max()) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "expected a whole number from ", Limits::min(), " to ", Limits::max()));
+  }
+  value = static_cast<T>(number);
+  return absl::OkStatus();
+}
+
+// Empty if there is nothing to show.
+std::string DefaultText(const ByteSize& value);
+template <typename T>
+std::string DefaultText(const T& value) {
+  if constexpr (requires { absl::StrCat(value); }) return absl::StrCat(value);
+  return "";
+}
+
+}  // namespace stoa::apps
