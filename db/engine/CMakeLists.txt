@@ -1,0 +1,1 @@
+stoa_library(engine PUBLIC stoa_fs stoa_model)

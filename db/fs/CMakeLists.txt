@@ -1,0 +1,1 @@
+stoa_library(fs PUBLIC stoa_base)

@@ -1,0 +1,34 @@
+#include "db/fs/file_system.h"
+
+#include "absl/random/random.h"
+#include "absl/strings/str_format.h"
+#include "db/fs/path.h"
+#include "stoa/status.h"
+
+namespace stoa {
+
+absl::StatusOr<std::string> ReadFile(FileSystem& fs, absl::string_view path) {
+  STOA_ASSIGN_OR_RETURN(const auto file, fs.Open(path));
+  std::string contents(file->size(), '\0');
+  STOA_RETURN_IF_ERROR(file->ReadAt(0, absl::MakeSpan(contents)));
+  return contents;
+}
+
+absl::Status PublishFile(FileSystem& fs, absl::string_view path,
+                         absl::string_view contents) {
+  // Rivals for one name, and what a crash left behind, must not collide.
+  const std::string draft = absl::StrFormat(
+      "%s.%016x.tmp", path, absl::Uniform<uint64_t>(absl::BitGen()));
+  STOA_ASSIGN_OR_RETURN(auto file, fs.Create(draft, FileUse::kBulk));
+  absl::Status status = file->Append(contents);
+  if (status.ok()) status = file->Sync();
+  file.reset();
+  if (status.ok()) status = fs.Rename(draft, path);
+  if (!status.ok()) {
+    fs.Remove(draft).IgnoreError();
+    return status;
+  }
+  return fs.SyncFolder(FolderOf(path));
+}
+
+}  // namespace stoa

@@ -1,0 +1,1 @@
+stoa_test(engine PRIVATE stoa_engine)
