@@ -12,6 +12,8 @@ class Latch {
  public:
   explicit Latch(uint32_t count = 1) : state_(count) {}
 
+  // Adds an event. The count must not have reached zero.
+  void CountUp() { state_.fetch_add(1, std::memory_order_relaxed); }
   void CountDown();
   void Wait();
 
