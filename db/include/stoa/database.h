@@ -14,7 +14,8 @@ namespace stoa {
 
 // A cheap, copyable handle to a database. Safe to call from many threads. The
 // database closes, after the calls in flight, when its last handle and the last
-// of its tables are gone; do not let that happen inside a Callback.
+// of its tables are gone. If that happens inside a Callback it closes in the
+// background, and the program must not end before it has.
 class Database {
  public:
   class Impl;

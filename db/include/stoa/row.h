@@ -45,6 +45,8 @@ class Row {
                                absl::string_view qualifier) const;
 
  private:
+  friend class RowStream;  // Moves one Row along a buffer.
+
   std::shared_ptr<const std::string> buffer_;
   CellBlock cells_;
   bool continues_ = false;

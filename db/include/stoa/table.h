@@ -19,7 +19,7 @@
 namespace stoa {
 
 struct CallOptions {
-  // For the call with all of its retries; in a scan, for each round trip.
+  // For the call or batch with all of its retries; in a scan, for each page.
   absl::Duration timeout = absl::Seconds(60);
   Durability durability = Durability::kDefault;
 };
@@ -69,7 +69,9 @@ class Table {
                               CallOptions options = {}) const;
 
   // One result for each item, in order. Items succeed or fail on their own.
-  // Mutations of one row apply in the order given.
+  // Mutations of one row apply in the order given, and so are not sent after
+  // one with an unknown outcome. Neighbours that only increment apply in any
+  // order, which shows only in the values that they return.
   std::vector<absl::StatusOr<WriteResult>> MutateBatch(
       std::vector<RowMutation> mutations, CallOptions options = {}) const;
   std::vector<absl::StatusOr<std::optional<Row>>> GetBatch(
@@ -94,6 +96,8 @@ class Table {
                                    CallOptions options = {}) const;
 
  private:
+  friend class BufferedWriter;
+
   std::shared_ptr<Impl> impl_;
 };
 

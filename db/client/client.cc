@@ -1,0 +1,56 @@
+#include "db/client/client.h"
+
+#include <utility>
+#include <vector>
+
+#include "absl/time/clock.h"
+#include "db/base/clock.h"
+#include "db/base/cork.h"
+#include "db/client/backoff.h"
+
+namespace stoa {
+namespace {
+
+// They start on demand. Several may be waiting for meta, one for each table.
+constexpr int kMaxThreads = 64;
+
+}  // namespace
+
+Client::Client(std::shared_ptr<Transport> transport)
+    : transport_(std::move(transport)),
+      call_ids_(transport_->CanLoseReplies() ? std::make_unique<CallIds>()
+                                             : nullptr),
+      locator_(*transport_),
+      pool_("stoa-client", kMaxThreads),
+      timer_(pool_),
+      watchdog_(timer_) {}
+
+Client::~Client() {
+  Cork::Release();
+  users_.CountDown();
+  users_.Wait();
+  timer_.Stop();
+  locator_.Stop();
+  pool_.Shutdown();
+}
+
+absl::StatusOr<Router*> Client::FindTable(absl::string_view name) {
+  const absl::Duration deadline = Uptime() + CallOptions().timeout;
+  Backoff backoff;
+  absl::StatusOr<std::vector<Route>> routes = locator_.Locate(name);
+  while (absl::IsUnavailable(routes.status()) && Uptime() < deadline) {
+    absl::SleepFor(backoff.Next());
+    routes = locator_.Locate(name);
+  }
+  const bool disabled = absl::IsFailedPrecondition(routes.status());
+  if (!routes.ok() && !disabled) return routes.status();
+
+  const std::string table(name);
+  const MutexLock lock(mu_);
+  Router& router =
+      routers_.try_emplace(table, table, locator_, pool_).first->second;
+  if (routes.ok()) router.Install(*std::move(routes));
+  return &router;
+}
+
+}  // namespace stoa
