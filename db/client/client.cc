@@ -7,6 +7,8 @@
 #include "db/base/clock.h"
 #include "db/base/cork.h"
 #include "db/client/backoff.h"
+#include "db/model/table_name.h"
+#include "stoa/status.h"
 
 namespace stoa {
 namespace {
@@ -35,17 +37,17 @@ Client::~Client() {
 }
 
 absl::StatusOr<Router*> Client::FindTable(absl::string_view name) {
+  STOA_ASSIGN_OR_RETURN(const std::string table, CanonicalTableName(name));
   const absl::Duration deadline = Uptime() + CallOptions().timeout;
   Backoff backoff;
-  absl::StatusOr<std::vector<Route>> routes = locator_.Locate(name);
+  absl::StatusOr<std::vector<Route>> routes = locator_.Locate(table);
   while (absl::IsUnavailable(routes.status()) && Uptime() < deadline) {
     absl::SleepFor(backoff.Next());
-    routes = locator_.Locate(name);
+    routes = locator_.Locate(table);
   }
   const bool disabled = absl::IsFailedPrecondition(routes.status());
   if (!routes.ok() && !disabled) return routes.status();
 
-  const std::string table(name);
   const MutexLock lock(mu_);
   Router& router =
       routers_.try_emplace(table, table, locator_, pool_).first->second;
