@@ -59,6 +59,7 @@ class PosixWritableFile : public WritableFile {
       bytes.remove_prefix(count);
       end_ += count;
     }
+    StartWriteBack();
     return absl::OkStatus();
   }
 
@@ -72,33 +73,23 @@ class PosixWritableFile : public WritableFile {
   int64_t end() const { return end_; }
 
  private:
+  static constexpr int64_t kWriteBackBytes = 1 << 20;
+
+  // Otherwise one sync would hand the disk the whole file, and the syncs that
+  // writers are waiting for would queue behind it.
+  void StartWriteBack() {
+    const int64_t until = end_ - end_ % kWriteBackBytes;
+    if (until == written_back_) return;
+    // Only a hint: Sync reports what fails.
+    sync_file_range(fd(), written_back_, until - written_back_,
+                    SYNC_FILE_RANGE_WRITE);
+    written_back_ = until;
+  }
+
   const std::string name_;
   const Descriptor fd_;
   int64_t end_ = 0;
-};
-
-// Starts write-back as it goes. Otherwise the last sync would hand the disk the
-// whole file at once, and the log's syncs would queue behind it.
-class BulkFile final : public PosixWritableFile {
- public:
-  using PosixWritableFile::PosixWritableFile;
-
-  absl::Status Append(absl::string_view bytes) override {
-    STOA_RETURN_IF_ERROR(PosixWritableFile::Append(bytes));
-    const int64_t whole_steps = end() - end() % kStepBytes;
-    if (whole_steps > started_) {
-      // Only a hint: Sync reports what fails.
-      sync_file_range(fd(), started_, whole_steps - started_,
-                      SYNC_FILE_RANGE_WRITE);
-      started_ = whole_steps;
-    }
-    return absl::OkStatus();
-  }
-
- private:
-  static constexpr int64_t kStepBytes = 1 << 20;
-
-  int64_t started_ = 0;
+  int64_t written_back_ = 0;
 };
 
 // Keeps zeros written ahead of the end. A sync into blocks that were written
@@ -181,7 +172,7 @@ class PosixFileSystem final : public FileSystem {
     if (use == FileUse::kLog) {
       return std::make_unique<LogFile>(std::move(name), std::move(fd));
     }
-    return std::make_unique<BulkFile>(std::move(name), std::move(fd));
+    return std::make_unique<PosixWritableFile>(std::move(name), std::move(fd));
   }
 
   absl::Status CreateFolder(absl::string_view path) override {

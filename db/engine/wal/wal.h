@@ -4,7 +4,6 @@
 #include <memory>
 #include <string>
 
-#include "absl/functional/any_invocable.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -13,6 +12,8 @@
 #include "stoa/schema.h"
 
 namespace stoa {
+
+class GroupCommit;
 
 struct WalOptions {
   // A new file starts once the current one has grown to this size.
@@ -27,6 +28,8 @@ struct WalOptions {
 // When a write or a sync fails, the same records go to a new file, again and
 // again until that works, so replay can see a record twice. Their waiters keep
 // waiting, and health() says why, so that callers can refuse new writes.
+// Records that were acknowledged without a sync are not written again: a
+// failing disk can lose them, as a power cut can.
 class Wal {
  public:
   // Told when a record is as durable as it asked to be. Waiters are told one at
@@ -48,6 +51,8 @@ class Wal {
                                                      WalOptions options);
   // Closes the log.
   ~Wal();
+  Wal(const Wal&) = delete;
+  Wal& operator=(const Wal&) = delete;
 
   // Queues the concatenation of `parts` as one record, without I/O and without
   // telling any waiter, so it is safe under a lock. With no parts, or at
@@ -59,7 +64,8 @@ class Wal {
   // Gets the queued records on their way. If no write is under way, this thread
   // does one batch itself, unless that needs a sync and `may_block` is false:
   // a hand-over between threads costs more than a write. Never waits for
-  // another thread. Call it with no lock held.
+  // another thread. Call it with no lock held: it may run waiters, and
+  // what this thread has deferred.
   void Commit(bool may_block);
 
   // Commit(false) when this thread's Cork ends, once for many calls.
@@ -81,6 +87,12 @@ class Wal {
   // Writes and syncs what is queued, with one more try if the log is failing,
   // and tells every waiter. Nothing may be appended afterwards.
   absl::Status Close();
+
+ private:
+  explicit Wal(std::shared_ptr<GroupCommit> commit);
+
+  // Shared with deferred commits, since a Cork can outlive the log.
+  const std::shared_ptr<GroupCommit> commit_;
 };
 
 }  // namespace stoa
