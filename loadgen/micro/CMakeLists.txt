@@ -1,0 +1,11 @@
+# bin/microbench times the database's inner parts. Like the tests, it is no part of `programs`.
+if(NOT STOA_BUILD_TESTS)
+  return()
+endif()
+
+find_package(benchmark CONFIG REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_executable(microbench ${sources})
+target_link_libraries(microbench PRIVATE stoa_engine stoa_test_support benchmark::benchmark_main)
+stoa_enable_warnings(microbench)
+stoa_use_allocator(microbench)

@@ -1,0 +1,1 @@
+stoa_test(fs PRIVATE stoa_fs)

@@ -1,0 +1,87 @@
+#include "db/fs/file_system.h"
+
+#include <gmock/gmock.h>
+
+#include <string>
+
+#include "db/fs/posix_file_system.h"
+#include "db/fs/simulated_file_system.h"
+#include "tests/support/status.h"
+#include "tests/support/temp_folder.h"
+
+namespace stoa::test {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+// What holds for the simulated file system must hold for the real one.
+class FileSystemTest : public testing::TestWithParam<std::string> {
+ protected:
+  const TempFolder folder_;
+  const std::shared_ptr<FileSystem> fs_ =
+      GetParam() == "Posix" ? NewPosixFileSystem(folder_.path())
+                            : SimulatedDisk().Mount();
+};
+
+INSTANTIATE_TEST_SUITE_P(All, FileSystemTest,
+                         testing::Values("Posix", "Simulated"),
+                         [](const auto& test) { return test.param; });
+
+TEST_P(FileSystemTest, ReadsBackWhatWasAppended) {
+  const std::string large(3 << 20, 'x');
+  const auto writer = Must(fs_->Create("file", FileUse::kBulk));
+  STOA_ASSERT_OK(writer->Append("start"));
+  STOA_ASSERT_OK(writer->Append(large));
+  EXPECT_TRUE(Must(ReadFile(*fs_, "file")) == "start" + large);
+}
+
+TEST_P(FileSystemTest, ReadingPastTheEndIsDataLoss) {
+  STOA_ASSERT_OK(PublishFile(*fs_, "file", "12345"));
+  const auto file = Must(fs_->Open("file"));
+  std::string out(3, '\0');
+  STOA_EXPECT_OK(file->ReadAt(2, absl::MakeSpan(out)));
+  EXPECT_EQ(out, "345");
+  for (const int64_t offset : {int64_t{3}, int64_t{-1}, INT64_MAX}) {
+    STOA_EXPECT_ERROR(file->ReadAt(offset, absl::MakeSpan(out)), kDataLoss,
+                      file->name());
+  }
+}
+
+TEST_P(FileSystemTest, NothingReplacesAFile) {
+  STOA_ASSERT_OK(PublishFile(*fs_, "a", "first"));
+  STOA_ASSERT_OK(PublishFile(*fs_, "b", "second"));
+  STOA_EXPECT_ERROR(fs_->Create("a", FileUse::kLog), kAlreadyExists, "a");
+  STOA_EXPECT_ERROR(fs_->Rename("b", "a"), kAlreadyExists, "a");
+  STOA_EXPECT_ERROR(PublishFile(*fs_, "a", "third"), kAlreadyExists, "a");
+  STOA_EXPECT_ERROR(fs_->CreateFolder("a"), kUnavailable, "Not a directory");
+  EXPECT_EQ(Must(ReadFile(*fs_, "a")), "first");
+  EXPECT_THAT(Must(fs_->List("")), ElementsAre("a", "b"));
+}
+
+TEST_P(FileSystemTest, MissingPathsAreNotFound) {
+  STOA_EXPECT_ERROR(fs_->Open("gone"), kNotFound, "gone");
+  STOA_EXPECT_ERROR(fs_->Create("gone/a", FileUse::kLog), kNotFound, "gone/a");
+  STOA_EXPECT_ERROR(fs_->List("gone"), kNotFound, "gone");
+  STOA_EXPECT_ERROR(fs_->SyncFolder("gone"), kNotFound, "gone");
+  STOA_EXPECT_ERROR(fs_->Rename("gone", "b"), kNotFound, "gone");
+  STOA_EXPECT_OK(fs_->Remove("gone/a"));
+}
+
+TEST_P(FileSystemTest, FoldersMoveAndGoWithTheirContents) {
+  STOA_ASSERT_OK(fs_->CreateFolder("a/b"));
+  STOA_ASSERT_OK(fs_->CreateFolder("a/b"));
+  STOA_ASSERT_OK(PublishFile(*fs_, "a/b/file", "x"));
+  STOA_ASSERT_OK(fs_->Rename("a", "c"));
+  STOA_EXPECT_ERROR(fs_->Open("c/b"), kUnavailable, "Is a directory");
+  const auto file = Must(fs_->Open("c/b/file"));
+
+  STOA_ASSERT_OK(fs_->Remove("c"));
+  EXPECT_THAT(Must(fs_->List("")), IsEmpty());
+  char byte = 0;
+  STOA_EXPECT_OK(file->ReadAt(0, {&byte, 1}));
+  EXPECT_EQ(byte, 'x');
+}
+
+}  // namespace
+}  // namespace stoa::test

@@ -1,0 +1,17 @@
+# Each NAME_fuzzer.cc is the libFuzzer program tests/NAME_fuzzer under the `fuzz` preset, where the
+# target `fuzzers` builds them all. The other presets only compile them, so that they cannot rot.
+add_custom_target(fuzzers)
+file(GLOB sources CONFIGURE_DEPENDS *_fuzzer.cc)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  if(STOA_SANITIZE MATCHES fuzzer)
+    add_executable(${name} ${source})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+  else()
+    add_library(${name} OBJECT ${source})
+  endif()
+  target_link_libraries(${name} PRIVATE stoa_engine)
+  stoa_enable_warnings(${name})
+  add_dependencies(fuzzers ${name})
+endforeach()
