@@ -20,7 +20,14 @@ inline constexpr int64_t kRequestBytes = 64 << 20;
 inline constexpr int64_t kRowBytes = 256 << 20;
 inline constexpr int kFamiliesPerTable = 256;
 inline constexpr int kSplitKeys = 100'000;
+// One filter: its levels, the filters in it, the Regex and Substring
+// comparators among them, and its text.
 inline constexpr int kFilterDepth = 32;
+inline constexpr int kFilterParts = 10'000;
+inline constexpr int kFilterSearches = 256;
+inline constexpr int64_t kFilterBytes = 16 << 20;
+// One Regex or Substring.
+inline constexpr int64_t kPatternBytes = 16 << 10;
 // The longest CallOptions::timeout of a write. Servers remember the answer to
 // a write for three times as long, so no retry outlives its record.
 inline constexpr absl::Duration kWriteTimeout = absl::Minutes(10);
