@@ -37,6 +37,9 @@ class HFileReader {
 
   const HFileSummary& summary() const;
   std::optional<absl::string_view> Info(absl::string_view name) const;
+  // Reads a meta block; nullopt if the file has none of that name.
+  absl::StatusOr<std::optional<std::string>> ReadMeta(
+      absl::string_view name) const;
 
   // These ask the Bloom filter. False is certain; true is also the answer when
   // the file's filter is of no use for the question.
@@ -49,8 +52,15 @@ class HFileReader {
   absl::StatusOr<bool> MayHaveRowPrefix(absl::string_view prefix,
                                         ReadContext& context) const;
 
-  // The reader and `context` must outlive the cursor.
+  // The reader and `context` must outlive the cursor. Index blocks and Bloom
+  // chunks enter the cache whatever ReadContext::fill_cache says.
   std::unique_ptr<Cursor> NewCursor(ReadContext& context) const;
+
+ private:
+  struct Contents;
+  explicit HFileReader(std::unique_ptr<const Contents> contents);
+
+  const std::unique_ptr<const Contents> contents_;
 };
 
 }  // namespace stoa

@@ -29,11 +29,15 @@ class HFileWriter {
   HFileWriter(std::unique_ptr<WritableFile> file, HFileOptions options);
   ~HFileWriter();
 
-  // Cells must come in Cursor's order.
+  // Cells must be of one family, come in Cursor's order and keep to the
+  // options; any other is INVALID_ARGUMENT, and is left out.
   absl::Status Add(Cell cell, Sequence sequence);
 
-  // Adds an entry to the file-info block.
+  // Adds an entry to the file-info block. It overrides one that the writer
+  // would add itself, such as MAX_SEQ_ID_KEY.
   void SetInfo(absl::string_view name, absl::string_view value);
+  // Adds a meta block, for what is too large to stay in every reader's memory.
+  void SetMeta(absl::string_view name, absl::string_view contents);
 
   // Completes and syncs the file, though not its folder. Returns its size.
   absl::StatusOr<int64_t> Finish();

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "db/engine/hfile/format.h"
+
+namespace stoa::hfile {
+
+// Narrows a search among sorted rows without touching them, since each row that
+// a search touches is a miss in the processor's cache. It keeps the head of
+// each row: as a number, the eight bytes after the prefix that all rows share.
+// The heads are in groups, and the last head of each group is kept again in
+// front, so a search waits for memory twice.
+class RowHeads {
+ public:
+  // Rows before `begin` are smaller than the one sought, and rows from `end` on
+  // are larger.
+  struct Range {
+    size_t begin;
+    size_t end;
+  };
+
+  // `row_at(i)` gives each of `count` rows, of which there must be some.
+  template <typename RowAt>
+  void Build(size_t count, RowAt row_at) {
+    const absl::string_view first = row_at(0);
+    prefix_.assign(first.data(), CommonPrefixSize(first, row_at(count - 1)));
+    count_ = count;
+    const size_t groups = Groups();
+    numbers_.assign(groups + groups * kGroupSize, UINT64_MAX);
+    uint64_t* const heads = numbers_.data() + groups;
+    for (size_t i = 0; i < count; ++i) heads[i] = Head(row_at(i));
+    for (size_t i = 0; i < groups; ++i) {
+      numbers_[i] = heads[(i + 1) * kGroupSize - 1];
+    }
+  }
+
+  bool built() const { return count_ > 0; }
+  // Requires built(). The caller's `beside` has an element for each row, and
+  // those near the answer are prefetched.
+  Range Find(absl::string_view row, const uint32_t* beside) const;
+
+  size_t AllocatedBytes() const {
+    return prefix_.capacity() + numbers_.capacity() * sizeof(uint64_t);
+  }
+
+ private:
+  static constexpr size_t kGroupSize = 16;
+
+  size_t Groups() const { return (count_ + kGroupSize - 1) / kGroupSize; }
+
+  // A row that ends early is padded with zeros, which keeps the order.
+  uint64_t Head(absl::string_view row) const {
+    if (row.size() <= prefix_.size()) return 0;
+    const size_t size = std::min<size_t>(8, row.size() - prefix_.size());
+    const size_t end = prefix_.size() + size;
+    uint64_t head = 0;
+    if (end >= 8) {
+      head = LoadBigEndian<uint64_t>(row.data() + end - 8);
+    } else {
+      for (const char byte : row) head = head << 8 | static_cast<uint8_t>(byte);
+    }
+    return head << (8 * (8 - size));
+  }
+
+  size_t count_ = 0;
+  std::vector<uint64_t> numbers_;
+  std::string prefix_;
+};
+
+}  // namespace stoa::hfile
