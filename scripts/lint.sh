@@ -41,11 +41,21 @@ check() {
   "${@:3}" "${matches[@]}" || failed+=("$1")
 }
 
+# The jars' own faults, such as annotations that they do not ship, are no findings.
+lint_java() {
+  local class_path
+  install_packages peers
+  class_path=$(scripts/peers/peers.sh classpath hbase) || return 1
+  javac -Xlint:all,-classfile,-path -Werror -proc:none -encoding UTF-8 \
+    -cp "$class_path" -d build/java-lint "$@"
+}
+
 shell_scripts='\.sh$|^\.ci/run$'
 check clang-format '\.(h|cc|proto|java)$' clang-format-16 --dry-run --Werror
 check layers '\.(h|cc)$' awk -f scripts/lint/layers.awk db/CMakeLists.txt
 check shellcheck "$shell_scripts" shellcheck --external-sources --source-path=SCRIPTDIR:scripts
 check shfmt "$shell_scripts" shfmt --diff --indent 2 --case-indent
+check javac '\.java$' lint_java
 check clang-tidy '\.cc$' scripts/lint/tidy.sh
 
 ((${#failed[@]} == 0)) || fail "findings from ${failed[*]}"

@@ -8,8 +8,8 @@ set -euo pipefail
 source "$(dirname "$0")/../common.sh"
 cd "$STOA_ROOT"
 
-# The compiler's flags for a file, as shell words. One that the release preset does not compile,
-# such as a fuzz target, gets those of the tests' support library.
+# The compiler's flags for a file, as shell words. One that no target compiles yet gets those of
+# the tests' support library.
 flags_of() {
   jq -r --arg file "$STOA_ROOT/$1" --arg support "$STOA_ROOT/tests/support/status.cc" '
     first((.[] | select(.file == $file)), (.[] | select(.file == $support)))
