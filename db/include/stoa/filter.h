@@ -81,7 +81,7 @@ class Filter {
   static Filter FirstKeyOnly();
   static Filter ColumnPagination(int limit, int offset);
   static Filter ColumnPagination(int limit, absl::string_view first_qualifier);
-  // For Get: a row with more columns ends a scan.
+  // For Get: in a scan, a row with more columns is the last of its region.
   static Filter ColumnCountGet(int limit);
 
   // Cells, by value or timestamp.

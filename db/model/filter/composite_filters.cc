@@ -29,6 +29,12 @@ class AllOf final : public Evaluator {
         members_, [](const Member& member) { return member.filter->Done(); });
   }
 
+  bool EndsScan() const override {
+    return std::ranges::any_of(members_, [](const Member& member) {
+      return member.filter->Done() && member.filter->EndsScan();
+    });
+  }
+
   bool StartRow(absl::string_view row) override {
     bool passes = true;
     for (const Member& member : members_) {
@@ -167,6 +173,12 @@ class AnyOf final : public Evaluator {
     });
   }
 
+  bool EndsScan() const override {
+    return std::ranges::all_of(members_, [](const Alternative& member) {
+      return member.filter().EndsScan();
+    });
+  }
+
   bool StartRow(absl::string_view row) override {
     bool passes = false;
     for (Alternative& member : members_) passes |= member.StartRow(row);
@@ -275,6 +287,7 @@ class WhileMatching final : public Monitor {
   using Monitor::Monitor;
 
   bool Done() const override { return refused_ || filter_->Done(); }
+  bool EndsScan() const override { return refused_ || filter_->EndsScan(); }
   bool StartRow(absl::string_view row) override {
     const bool passes = filter_->StartRow(row);
     refused_ |= !passes;

@@ -11,6 +11,7 @@ class FirstRows final : public Evaluator {
   FirstRows(int64_t limit, Context) : room_(limit) {}
 
   bool Done() const override { return room_ <= 0; }
+  bool EndsScan() const override { return false; }
   bool DropsRow() override { return room_-- <= 0; }
 
  private:
@@ -46,6 +47,7 @@ class FirstColumns final : public CellCounter {
   FirstColumns(int limit, Context) : limit_(limit) {}
 
   bool Done() const override { return count_ > limit_; }
+  bool EndsScan() const override { return false; }
   Ruling Judge(Cell) override {
     return {++count_ <= limit_, Step::kNextColumn};
   }

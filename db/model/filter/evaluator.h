@@ -55,6 +55,9 @@ class Evaluator {
   virtual ~Evaluator() = default;
 
   virtual bool Done() const { return false; }
+  // Once Done: false if the next region deserves a fresh start.
+  virtual bool EndsScan() const { return true; }
+
   virtual bool StartRow(absl::string_view /*row*/) { return true; }
   // Empty unless StartRow refused the row.
   virtual absl::string_view RowHint() const { return {}; }

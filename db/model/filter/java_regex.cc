@@ -94,6 +94,9 @@ class Translator {
       Copy("]");  // A member, in this place.
     } else if (Copy("]")) {
       in_class_ = false;
+    } else if (!in_class_ && Copy("{")) {
+      absl::StrAppend(&out_, TakeBytes(rest_.find_first_not_of("0123456789,")));
+      if (Take("}+")) return Refuse("a possessive quantifier");
     } else {
       absl::StrAppend(&out_, TakeBytes(1));
     }

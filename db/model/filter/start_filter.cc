@@ -3,23 +3,40 @@
 #include "db/base/check.h"
 #include "db/model/cell_filter.h"
 #include "db/model/filter/node.h"
+#include "stoa/limits.h"
 
 namespace stoa {
 namespace {
 
 using filter::Step;
 
+// The hint that leaves the region, but not the scan.
+absl::string_view PastEveryRow(Direction direction) {
+  static const auto* const kAboveAll =
+      new std::string(limits::kRowKeyBytes + 1, '\xFF');
+  return direction == Direction::kForward ? absl::string_view(*kAboveAll)
+                                          : absl::string_view("\0", 1);
+}
+
 class TreeFilter final : public CellFilter {
  public:
   TreeFilter(const Filter& filter, Direction direction)
-      : traits_(Filter::Node::Of(filter).traits),
+      : direction_(direction),
+        traits_(Filter::Node::Of(filter).traits),
         root_(filter::Start(filter, {direction})) {}
 
-  bool Done() const override { return root_->Done(); }
-  bool StartRow(absl::string_view row) override { return root_->StartRow(row); }
-  absl::string_view RowHint() const override { return root_->RowHint(); }
+  bool Done() const override { return root_->Done() && root_->EndsScan(); }
+
+  bool StartRow(absl::string_view row) override {
+    return !root_->Done() && root_->StartRow(row);
+  }
+
+  absl::string_view RowHint() const override {
+    return root_->Done() ? PastEveryRow(direction_) : root_->RowHint();
+  }
 
   Verdict Judge(Cell cell) override {
+    if (traits_.watches_cells && root_->Done()) return Verdict::kNextRow;
     const auto [include, step] = root_->Judge(cell);
     switch (step) {
       case Step::kNextCell:
@@ -62,6 +79,7 @@ class TreeFilter final : public CellFilter {
     return Verdict::kSeek;
   }
 
+  const Direction direction_;
   const filter::Traits traits_;
   const std::unique_ptr<filter::Evaluator> root_;
   std::string family_;

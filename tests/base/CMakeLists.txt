@@ -1,0 +1,1 @@
+stoa_test(base PRIVATE stoa_base)

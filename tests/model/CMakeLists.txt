@@ -1,0 +1,1 @@
+stoa_test(model PRIVATE stoa_model)
