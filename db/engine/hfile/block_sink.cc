@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/strings/str_format.h"
 #include "db/engine/hfile/block_frame.h"
 
 namespace stoa::hfile {
@@ -9,6 +10,8 @@ namespace {
 
 // Few system calls, yet the bytes are still in the processor's cache.
 constexpr size_t kAppendBytes = 512 << 10;
+// Stays readable even if compression makes it grow.
+constexpr size_t kMaxPayloadBytes = kMaxBlockBytes / 2;
 
 }  // namespace
 
@@ -19,6 +22,12 @@ BlockSink::BlockSink(std::unique_ptr<WritableFile> file,
 }
 
 BlockLocation BlockSink::Write(BlockType type, absl::string_view payload) {
+  if (payload.size() > kMaxPayloadBytes) {
+    status_.Update(absl::InvalidArgumentError(absl::StrFormat(
+        "HFile %s cannot take a block of %d bytes; the limit is %d", name(),
+        payload.size(), kMaxPayloadBytes)));
+    return {};
+  }
   const uint64_t start = offset();
   const int64_t previous =
       std::exchange(previous_offsets_[static_cast<size_t>(type)], start);

@@ -12,7 +12,7 @@
 
 namespace stoa::hfile {
 
-// The names of entries. All but the last are HBase's.
+// The names of entries. Those that start with "stoa." are unknown to HBase.
 namespace info {
 inline constexpr char kAverageKeyBytes[] = "hfile.AVG_KEY_LEN";
 inline constexpr char kAverageValueBytes[] = "hfile.AVG_VALUE_LEN";
@@ -32,6 +32,7 @@ inline constexpr char kMaxCellSequence[] = "MAX_MEMSTORE_TS_KEY";
 inline constexpr char kMaxFileSequence[] = "MAX_SEQ_ID_KEY";
 inline constexpr char kTimeRange[] = "TIMERANGE";
 inline constexpr char kMarkers[] = "stoa.MARKER_COUNT";
+inline constexpr char kMinTimestamp[] = "stoa.MIN_TIMESTAMP";
 }  // namespace info
 
 // Both ends are inclusive.

@@ -84,7 +84,8 @@ class FileCursor final : public Cursor {
  private:
   void Show() {
     const StoredCell stored = format_.View(block_->Entry(position_));
-    cell_ = stored.cell;
+    // Copied whole, the view goes through the stack and stalls the processor.
+    cell_ = Cell({stored.cell.bytes().data(), stored.cell.bytes().size()});
     sequence_ = stored.sequence;
     valid_ = true;
   }

@@ -184,7 +184,8 @@ absl::Status Opener::Summarize(const RootIndex& root, const FileInfo& file_info,
   summary.first_row = std::string(root.block.ChildKeyAt(0).row());
   summary.last_row = std::string(last.row());
   const TimestampSpan timestamps = file_info.GetTimestamps();
-  summary.min_timestamp = timestamps.min;
+  summary.min_timestamp = file_info.GetNumber<Timestamp>(info::kMinTimestamp)
+                              .value_or(timestamps.min);
   summary.max_timestamp = timestamps.max;
   return absl::OkStatus();
 }

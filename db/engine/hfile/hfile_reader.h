@@ -18,7 +18,7 @@ struct HFileSummary {
   int64_t cells = 0;
   std::string first_row;
   std::string last_row;
-  // Of every cell, markers too; inclusive.
+  // Of every cell, markers too; inclusive. HBase's files may give wider bounds.
   Timestamp min_timestamp = 0;
   Timestamp max_timestamp = kLatest;
   // False only where the file is known to have none.

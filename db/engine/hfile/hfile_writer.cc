@@ -39,6 +39,8 @@ struct Statistics {
       return;
     }
     ++markers;
+    hides_older_cells |= key.type() == CellType::kDeleteColumn ||
+                         key.type() == CellType::kDeleteFamily;
     if (key.type() == CellType::kDeleteFamily ||
         key.type() == CellType::kDeleteFamilyVersion) {
       ++family_markers;
@@ -53,7 +55,9 @@ struct Statistics {
     out.SetNumber<uint64_t>(info::kFamilyMarkers, family_markers);
     out.SetNumber<Timestamp>(info::kEarliestPut, earliest_put);
     out.SetNumber<Sequence>(info::kMaxFileSequence, max_sequence);
-    out.SetTimestamps(timestamps);
+    out.SetNumber<Timestamp>(info::kMinTimestamp, timestamps.min);
+    // HBase skips a file by this range alone, so it covers what markers hide.
+    out.SetTimestamps({hides_older_cells ? 0 : timestamps.min, timestamps.max});
     if (format.with_tags) {
       out.SetNumber<uint32_t>(info::kMaxTagsBytes, max_tags_bytes);
       out.SetNumber<uint8_t>(info::kTagsCompressed, 0);
@@ -73,6 +77,7 @@ struct Statistics {
   Sequence max_sequence = 0;
   TimestampSpan timestamps = {.min = kLatest, .max = -1};
   Timestamp earliest_put = kLatest;
+  bool hides_older_cells = false;
 };
 
 // Everything that HFileWriter does.
@@ -127,7 +132,6 @@ class Writer {
 const char* Writer::Objection(Cell cell, Sequence sequence) const {
   if (!format_.with_tags && !cell.tags().empty()) return "has tags";
   if (!format_.with_sequences && sequence != 0) return "has a sequence number";
-  if (cell.bytes().size() > kMaxBlockBytes / 2) return "is too large";
   if (!IsStoredType(cell.type())) return "has an unknown type";
   if (statistics_.cells == 0) return nullptr;
   const int order = CompareKeys(last_key_, cell.key());

@@ -40,6 +40,7 @@ class HFileWriter {
   void SetMeta(absl::string_view name, absl::string_view contents);
 
   // Completes and syncs the file, though not its folder. Returns its size.
+  // No call may follow.
   absl::StatusOr<int64_t> Finish();
 
  private:

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "db/engine/hfile/compression.h"
 #include "db/engine/hfile/trailer.h"
 #include "stoa/limits.h"
 #include "tests/engine/hfile/expect_cells.h"
@@ -168,6 +169,24 @@ TEST_F(HFileRoundTripTest, TheSummaryKnowsOfMarkersAndTags) {
   EXPECT_TRUE(
       summary({.row = "a", .type = CellType::kDeleteVersion}).may_have_markers);
   EXPECT_TRUE(summary({.row = "a", .tags = "tag"}).may_have_tags);
+}
+
+TEST_F(HFileRoundTripTest, TheSummaryHasTheExactTimestampsOfMarkersToo) {
+  const auto reader =
+      Build({SampleCell(
+                 {.row = "a", .timestamp = 5, .type = CellType::kDeleteFamily}),
+             SampleCell({.row = "b", .timestamp = 9})});
+  EXPECT_EQ(reader->summary().min_timestamp, 5);
+  EXPECT_EQ(reader->summary().max_timestamp, 9);
+}
+
+// Hadoop's native codec writes a bare Zstandard frame.
+TEST(HFileCompressionTest, ReadsZstdWithoutHadoopsFraming) {
+  std::string framed;
+  hfile::AppendCompressed(Compression::kZstd, "some cells", framed);
+  hfile::Buffer buffer;
+  EXPECT_EQ(hfile::Decompress(Compression::kZstd, framed.substr(8), 10, buffer),
+            "some cells");
 }
 
 }  // namespace

@@ -34,6 +34,12 @@ TEST_F(HFileWriterTest, RefusesRisingSequenceNumbersOfOneKey) {
       kInvalidArgument, "out of order");
 }
 
+TEST_F(HFileWriterTest, RefusesABlockPastTheLimit) {
+  HFileWriter writer(Must(fs_->Create("file", FileUse::kBulk)), {});
+  writer.SetMeta("large", std::string((128 << 20) + 1, 'm'));
+  STOA_EXPECT_ERROR(writer.Finish(), kInvalidArgument, "limit is 134217728");
+}
+
 TEST_F(HFileWriterTest, AppendsInLargePiecesAndSyncs) {
   const SampleCells cells = EvenRows(2000, 1000);
   const std::string path = Write(cells, {.family = {.block_bytes = 4096}});
