@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "db/protocol/transport.h"
+#include "db/rpc/endpoint.h"
+
+namespace stoa::rpc {
+
+// Serves a database that runs in this process over gRPC, without TLS or logins.
+class Server {
+ public:
+  // `node` holds every region in its MetaServer. A TCP port of 0 picks a free
+  // one. A Unix socket replaces a stale one, and is for this user alone.
+  static absl::StatusOr<std::unique_ptr<Server>> Start(
+      std::shared_ptr<Transport> node, std::vector<Endpoint> endpoints);
+
+  // Drains, then waits for the node to finish every call that it was given.
+  virtual ~Server() = default;
+
+  // In the order given, with the ports that were picked.
+  virtual const std::vector<Endpoint>& endpoints() const = 0;
+
+  // Stops listening, gives the calls in progress a moment to be answered, and
+  // hangs up. Stopping the node next cuts short those that are still running.
+  virtual void Drain() = 0;
+};
+
+}  // namespace stoa::rpc
