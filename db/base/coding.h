@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 
 #include "absl/strings/string_view.h"
@@ -13,6 +14,11 @@ namespace stoa {
 inline void AppendVarint(uint64_t value, std::string& to) {
   for (; value >= 0x80; value >>= 7) to += static_cast<char>(value | 0x80);
   to += static_cast<char>(value);
+}
+
+inline void AppendVarints(std::initializer_list<uint64_t> values,
+                          std::string& to) {
+  for (const uint64_t value : values) AppendVarint(value, to);
 }
 
 // The bytes, after their length as a varint.
@@ -50,15 +56,23 @@ class ByteReader {
     return bytes.empty() ? 0 : LoadBigEndian<T>(bytes.data());
   }
 
-  uint64_t Varint() {
+  template <std::integral T = uint64_t>
+  T Varint() {
     uint64_t value = 0;
     for (int shift = 0; shift < 64; shift += 7) {
       const uint64_t byte = BigEndian<uint8_t>();
       value |= (byte & 0x7F) << shift;
-      if (byte < 0x80) return value;
+      if (byte < 0x80) return static_cast<T>(value);
     }
     Fail();
     return 0;
+  }
+
+  // A varint that says how many items follow, each of at least one byte.
+  size_t Count() {
+    const uint64_t count = Varint();
+    if (count > rest_.size()) Fail();
+    return ok_ ? count : 0;
   }
 
   absl::string_view Sized() { return Bytes(Varint()); }

@@ -14,6 +14,13 @@ absl::StatusOr<std::string> ReadFile(FileSystem& fs, absl::string_view path) {
   return contents;
 }
 
+absl::StatusOr<std::vector<std::string>> ListIfThere(FileSystem& fs,
+                                                     absl::string_view folder) {
+  absl::StatusOr<std::vector<std::string>> names = fs.List(folder);
+  if (absl::IsNotFound(names.status())) return std::vector<std::string>();
+  return names;
+}
+
 absl::Status PublishFile(FileSystem& fs, absl::string_view path,
                          absl::string_view contents) {
   // Rivals for one name, and what a crash left behind, must not collide.

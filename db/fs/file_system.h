@@ -72,6 +72,10 @@ class FileSystem {
 
 absl::StatusOr<std::string> ReadFile(FileSystem& fs, absl::string_view path);
 
+// Like List, but takes a missing folder for an empty one.
+absl::StatusOr<std::vector<std::string>> ListIfThere(FileSystem& fs,
+                                                     absl::string_view folder);
+
 // Makes a file appear whole and durably, or fails with ALREADY_EXISTS. A crash
 // can leave a file whose name ends in ".tmp" beside it.
 absl::Status PublishFile(FileSystem& fs, absl::string_view path,

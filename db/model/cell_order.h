@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
-#include <string>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/strings/string_view.h"
 #include "stoa/cell.h"
 
@@ -63,7 +63,7 @@ class SearchKey {
   }
 
  private:
-  std::string bytes_;
+  absl::InlinedVector<char, 96> bytes_;
 };
 
 }  // namespace stoa

@@ -95,6 +95,8 @@ bool GroupCommit::Lead(const absl::Status& verdict) {
     taken_.records.Clear();
     taken_.entries.clear();
     told_ = 0;
+  } else if (!healthy_) {
+    TellOfStall(status);
   }
   mu_.Lock();
   has_leader_ = false;
@@ -124,7 +126,8 @@ absl::Status GroupCommit::LogTaken() {
 
 void GroupCommit::Tell(Need done, const absl::Status& status) {
   const auto next_is_due = [&] {
-    return told_ < taken_.entries.size() && taken_.entries[told_].need <= done;
+    return told_ < std::ssize(taken_.entries) &&
+           taken_.entries[told_].need <= done;
   };
   if (!next_is_due()) return;
   const Cork cork;
@@ -132,6 +135,19 @@ void GroupCommit::Tell(Need done, const absl::Status& status) {
   // What the waiters deferred must run while this thread still leads, even
   // under an outer Cork. Later, a Commit among it would make this thread lead
   // again, and waiters that keep appending would never let it go.
+  Cork::Release();
+}
+
+void GroupCommit::TellOfStall(const absl::Status& cause) {
+  std::vector<Entry> waiting(taken_.entries.begin() + told_,
+                             taken_.entries.end());
+  {
+    const MutexLock lock(mu_);
+    waiting.insert(waiting.end(), queued_.entries.begin(),
+                   queued_.entries.end());
+  }
+  const Cork cork;
+  for (const Entry& entry : waiting) entry.waiter->OnStalled(cause);
   Cork::Release();
 }
 

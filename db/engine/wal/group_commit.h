@@ -69,6 +69,7 @@ class GroupCommit {
   // Tells the next waiters, up to the first that needs more than is `done`.
   void Tell(Need done, const absl::Status& status = absl::OkStatus())
       ABSL_LOCKS_EXCLUDED(mu_);
+  void TellOfStall(const absl::Status& cause) ABSL_LOCKS_EXCLUDED(mu_);
 
   mutable Mutex mu_;  // No I/O and no waiter under it.
   CondVar wake_;
@@ -86,7 +87,7 @@ class GroupCommit {
   // The leader's own.
   const std::unique_ptr<WalWriter> writer_;
   Group taken_;
-  size_t told_ = 0;
+  ptrdiff_t told_ = 0;
 
   std::once_flag close_once_;
   absl::Status close_status_;

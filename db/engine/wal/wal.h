@@ -40,6 +40,8 @@ class Wal {
     // An error means that the log was closed while it could not write; the
     // record may or may not be in it.
     virtual void OnLogged(const absl::Status& status) = 0;
+    // Comes before that, after each failed retry while health() is an error.
+    virtual void OnStalled(const absl::Status& /*cause*/) {}
 
    protected:
     ~Waiter() = default;

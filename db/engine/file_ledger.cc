@@ -1,0 +1,139 @@
+#include "db/engine/file_ledger.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "stoa/status.h"
+
+namespace stoa {
+
+FileLedger::FileLedger(const EngineContext& context,
+                       const RegionIdentity& identity, Checkpoint checkpoint,
+                       CurrentView& view, RegionWriter& writer,
+                       ManifestSink& sink)
+    : context_(context),
+      identity_(identity),
+      view_(view),
+      writer_(writer),
+      sink_(sink),
+      checkpoint_(std::move(checkpoint)) {}
+
+absl::Status FileLedger::CommitFlush(const StoreFiles& added,
+                                     Checkpoint checkpoint) {
+  const MutexLock lock(mu_);
+  STOA_RETURN_IF_ERROR(CommitLocked(
+      [&](RegionView& view) {
+        for (Store& store : view.stores) store.frozen = nullptr;
+        for (const std::shared_ptr<const StoreFile>& file : added) {
+          if (Store* store = view.StoreOf(file->entry)) {
+            store->files.insert(store->files.begin(), file);
+          }
+        }
+      },
+      checkpoint));
+  needs_commit_ = checkpoint_.retry_file.has_value();
+  checkpoint_ = std::move(checkpoint);
+  return absl::OkStatus();
+}
+
+absl::Status FileLedger::CommitCompaction(
+    const StoreFiles& inputs, const std::shared_ptr<const StoreFile>& output) {
+  const MutexLock lock(mu_);
+  return CommitLocked(
+      [&](RegionView& view) {
+        Store* const store = view.StoreOf(inputs[0]->entry);
+        if (store == nullptr) return;
+        StoreFiles& files = store->files;
+        const auto first = std::find(files.begin(), files.end(), inputs[0]);
+        const auto place = files.erase(first, first + std::ssize(inputs));
+        if (output != nullptr) files.insert(place, output);
+      },
+      checkpoint_);
+}
+
+void FileLedger::ApplySchema(const std::shared_ptr<const RegionSchema>& schema,
+                             MemoryBudget& budget) {
+  const MutexLock lock(mu_);
+  const std::shared_ptr<const RegionView> before = view_.Get();
+  writer_.UpdateView([&](RegionView& view) {
+    RegionView next = RegionView::Empty(schema, budget);
+    for (size_t i = 0; i < view.stores.size(); ++i) {
+      Store* const store = next.StoreOf(view.schema->table.families[i].name,
+                                        view.schema->family_since[i]);
+      if (store != nullptr) *store = std::move(view.stores[i]);
+    }
+    view = std::move(next);
+  });
+  for (Retired& file : Removed(*before, *view_.Get())) {
+    retired_.push_back(std::move(file));
+  }
+}
+
+absl::StatusOr<bool> FileLedger::ReleaseFiles() {
+  const MutexLock lock(mu_);
+  const auto unread = [](const Retired& file) {
+    return file.readers.expired();
+  };
+  if (needs_commit_ || std::any_of(retired_.begin(), retired_.end(), unread)) {
+    STOA_RETURN_IF_ERROR(
+        CommitLocked([](RegionView& /*same*/) {}, checkpoint_));
+  }
+  return std::exchange(released_, false);
+}
+
+void FileLedger::NoteUnusedFiles() {
+  const MutexLock lock(mu_);
+  needs_commit_ = true;
+}
+
+absl::Status FileLedger::CommitLocked(
+    absl::FunctionRef<void(RegionView&)> change, const Checkpoint& checkpoint) {
+  const std::shared_ptr<const RegionView> before = view_.Get();
+  RegionView after = *before;
+  change(after);
+  std::vector<Retired> retired = Removed(*before, after);
+  const size_t were_retired = retired.size() + retired_.size();
+  std::copy_if(retired_.begin(), retired_.end(), std::back_inserter(retired),
+               [](const Retired& file) { return !file.readers.expired(); });
+
+  Manifest manifest{.flushed = checkpoint.flushed,
+                    .last_stamp = checkpoint.last_stamp,
+                    .epoch = identity_.epoch};
+  for (const Store& store : after.stores) {
+    for (const auto& file : store.files) manifest.files.push_back(file->entry);
+  }
+  if (checkpoint.retry_file) manifest.files.push_back(*checkpoint.retry_file);
+  for (const Retired& file : retired) manifest.retired.push_back(file.entry);
+  // Should this commit fail and appear all the same, the next one goes back.
+  if (checkpoint_.retry_file)
+    manifest.retired.push_back(*checkpoint_.retry_file);
+  numbers_.Describe(manifest);
+
+  // A commit that fails may still appear, and the next one must undo it.
+  const bool was_needed = std::exchange(needs_commit_, true);
+  STOA_RETURN_IF_ERROR(sink_.Commit(manifest));
+  needs_commit_ = false;
+  released_ |= was_needed || retired.size() < were_retired;
+  retired_ = std::move(retired);
+  // The MemStores may have changed meanwhile, so `after` itself is out of date.
+  view_.Update(change);
+  return absl::OkStatus();
+}
+
+std::vector<FileLedger::Retired> FileLedger::Removed(const RegionView& before,
+                                                     const RegionView& after) {
+  absl::flat_hash_set<const StoreFile*> kept;
+  for (const Store& store : after.stores) {
+    for (const auto& file : store.files) kept.insert(file.get());
+  }
+  std::vector<Retired> removed;
+  for (const Store& store : before.stores) {
+    for (const auto& file : store.files) {
+      if (!kept.contains(file.get())) removed.push_back({file->entry, file});
+    }
+  }
+  return removed;
+}
+
+}  // namespace stoa

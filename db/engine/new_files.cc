@@ -1,0 +1,58 @@
+#include "db/engine/new_files.h"
+
+#include <utility>
+
+#include "stoa/status.h"
+
+namespace stoa {
+
+uint64_t FileNumbers::Take() {
+  const MutexLock lock(mu_);
+  taken_.insert(next_);
+  return next_++;
+}
+
+void FileNumbers::Return(uint64_t number) {
+  const MutexLock lock(mu_);
+  taken_.erase(number);
+}
+
+void FileNumbers::Describe(Manifest& manifest) const {
+  const MutexLock lock(mu_);
+  manifest.writing.assign(taken_.begin(), taken_.end());
+  manifest.next_file = next_;
+}
+
+NewFiles::~NewFiles() {
+  for (const FileName& name : names_) {
+    // The master collects whatever this leaves.
+    if (!sealed_) context_.fs.Remove(name.Path()).IgnoreError();
+    numbers_.Return(name.number);
+  }
+}
+
+absl::StatusOr<NewFiles::Started> NewFiles::Start(HFileOptions options,
+                                                  bool mob) {
+  if (names_.empty()) {
+    STOA_RETURN_IF_ERROR(context_.fs.CreateFolder(RegionFolder(identity_.id)));
+  }
+  const FileName name{identity_.id, identity_.epoch, numbers_.Take(), mob};
+  names_.push_back(name);
+  STOA_ASSIGN_OR_RETURN(std::unique_ptr<WritableFile> file,
+                        context_.fs.Create(name.Path(), FileUse::kBulk));
+  options.index_block_bytes = context_.tuning.index_block_bytes;
+  options.bloom_block_bytes = context_.tuning.bloom_block_bytes;
+  options.create_time_ms = context_.clock.NowMillis();
+  return Started{
+      name, std::make_unique<HFileWriter>(std::move(file), std::move(options))};
+}
+
+absl::Status NewFiles::Seal() {
+  if (!names_.empty()) {
+    STOA_RETURN_IF_ERROR(context_.fs.SyncFolder(RegionFolder(identity_.id)));
+  }
+  sealed_ = true;
+  return absl::OkStatus();
+}
+
+}  // namespace stoa

@@ -1,0 +1,190 @@
+#include "db/engine/read/row_reader.h"
+
+#include "absl/strings/str_format.h"
+#include "db/engine/mob/mob_reference.h"
+#include "db/model/cell_codec.h"
+#include "stoa/limits.h"
+#include "stoa/status.h"
+
+namespace stoa {
+namespace {
+
+constexpr int kCellsBetweenPauses = 2048;
+// What a thread that others wait for may copy for one call.
+constexpr size_t kQuickReadBytes = 256 << 10;
+
+absl::Status Validate(const CellSpec& spec) {
+  if (spec.versions < 1) {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "a read must ask for at least one version, not %d", spec.versions));
+  }
+  if (spec.time.from < 0 || spec.time.to < spec.time.from) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("the time range from %d to %d is negative or backwards",
+                        spec.time.from, spec.time.to));
+  }
+  return spec.filter.empty() ? absl::OkStatus() : spec.filter.status();
+}
+
+}  // namespace
+
+absl::Status RowReader::Open(const RegionView& view, ReadBounds bounds) {
+  STOA_RETURN_IF_ERROR(Validate(spec_));
+  if (!spec_.filter.empty()) {
+    filter_ = StartFilter(spec_.filter, options_.direction);
+    whole_rows_ = filter_->JudgesWholeRows();
+  }
+  bounds.time = spec_.time;
+  return cells_.Open(view, spec_.columns, bounds, context_);
+}
+
+bool RowReader::StartRow() {
+  ++context_.metrics.rows_examined;
+  left_early_ = filter_ != nullptr && !filter_->StartRow(cells_.row());
+  return !left_early_;
+}
+
+absl::StatusOr<bool> RowReader::ReadCells(std::string& out,
+                                          size_t pause_at_bytes) {
+  const size_t row_start = out.size();
+  for (int examined = 1; cells_.Next(); ++examined) {
+    Cell cell = cells_.cell();
+    if (filter_ != nullptr) {
+      STOA_ASSIGN_OR_RETURN(const bool more, Offer(cell, out));
+      if (!more) break;
+    } else {
+      if (cell.type() == CellType::kPut &&
+          (spec_.versions == 1 || CountVersion(cell) == spec_.versions)) {
+        cells_.SkipColumn();
+      }
+      if (!options_.keys_only && MobReference::Is(cell)) {
+        STOA_RETURN_IF_ERROR(Fetch(cell));
+      }
+      AppendCell(cell, options_.keys_only ? "" : cell.value(), out);
+    }
+
+    if (out.size() < pause_at_bytes && examined < kCellsBetweenPauses) continue;
+    if (!whole_rows_) return false;
+    if (!context_.may_block) return WouldBlock();
+    if (out.size() - row_start > limits::kRowBytes) {
+      return RowTooWide(cells_.row());
+    }
+  }
+  fetched_.reset();
+  if (!cells_.status().ok()) return cells_.status();
+  if (whole_rows_) JudgeWholeRow(out, row_start);
+  return true;
+}
+
+absl::StatusOr<bool> RowReader::Offer(Cell cell, std::string& out) {
+  using Verdict = CellFilter::Verdict;
+  if (filter_->Done()) return false;
+  if (MobReference::Is(cell) && filter_->NeedsValues()) {
+    STOA_RETURN_IF_ERROR(Fetch(cell));
+  }
+
+  const Verdict verdict = filter_->Judge(cell);
+  switch (verdict) {
+    case Verdict::kSkip:
+      return true;
+    case Verdict::kNextColumn:
+      cells_.SkipColumn();
+      return true;
+    case Verdict::kNextRow:
+      left_early_ = true;
+      return false;
+    case Verdict::kSeek:
+      cells_.SkipTo(filter_->hint().family, filter_->hint().qualifier);
+      return true;
+    case Verdict::kInclude:
+    case Verdict::kIncludeThenNextColumn:
+    case Verdict::kIncludeThenNextRow:
+      break;
+  }
+
+  // As in HBase, the filter also sees the first version beyond the read's
+  // limit.
+  const bool surplus =
+      cell.type() == CellType::kPut && CountVersion(cell) > spec_.versions;
+  if (surplus || verdict == Verdict::kIncludeThenNextColumn)
+    cells_.SkipColumn();
+  if (!surplus) {
+    absl::string_view value = filter_->Transform(cell.value());
+    if (options_.keys_only && !whole_rows_) {
+      value = "";
+    } else if (MobReference::Is(cell) && value == cell.value()) {
+      STOA_RETURN_IF_ERROR(Fetch(cell));
+      value = cell.value();
+    }
+    AppendCell(cell, value, out);
+  }
+  return verdict != Verdict::kIncludeThenNextRow;
+}
+
+absl::Status RowReader::Fetch(Cell& cell) {
+  if (!context_.may_block) return WouldBlock();
+  STOA_ASSIGN_OR_RETURN(fetched_, mob_.Follow(cell));
+  cell = fetched_->cell();
+  return absl::OkStatus();
+}
+
+int RowReader::CountVersion(Cell cell) {
+  const absl::string_view column = cell.key().column_bytes();
+  if (column != counted_column_) {
+    counted_column_.assign(column.data(), column.size());
+    counted_versions_ = 0;
+  }
+  return ++counted_versions_;
+}
+
+void RowReader::JudgeWholeRow(std::string& out, size_t row_start) {
+  const CellBlock row(absl::string_view(out).substr(row_start));
+  std::vector<Cell> cells(row.begin(), row.end());
+  const size_t included = cells.size();
+  filter_->FinishRow(cells);
+  if (cells.size() == included && !options_.keys_only) return;
+  std::string kept;
+  for (const Cell cell : cells) {
+    AppendCell(cell, options_.keys_only ? "" : cell.value(), kept);
+  }
+  out.replace(row_start, std::string::npos, kept);
+}
+
+absl::Status ReadRow(const RegionView& view, ReadPoint point,
+                     absl::string_view row, const CellSpec& spec,
+                     bool exists_only, MobReader& mob, ReadContext& context,
+                     std::string& out) {
+  RowReader reader(spec, {.keys_only = exists_only}, point, mob, context);
+  STOA_RETURN_IF_ERROR(reader.Open(view, {.start = row, .one_row = true}));
+  if (!reader.cells().SeekRow(row) || reader.cells().row() != row) {
+    return reader.cells().status();
+  }
+  if ((reader.filter() != nullptr && reader.filter()->Done()) ||
+      !reader.StartRow()) {
+    return absl::OkStatus();
+  }
+
+  size_t pause_at_bytes =
+      context.may_block ? limits::kRowBytes : kQuickReadBytes;
+  if (exists_only) pause_at_bytes = 1;
+  while (true) {
+    STOA_ASSIGN_OR_RETURN(const bool ended,
+                          reader.ReadCells(out, pause_at_bytes));
+    if (exists_only && !out.empty()) {
+      out.resize((++CellBlock(out).begin()).position() - out.data());
+      return absl::OkStatus();
+    }
+    if (ended) return absl::OkStatus();
+    if (!context.may_block) return WouldBlock();
+    if (out.size() > limits::kRowBytes) return RowTooWide(row);
+  }
+}
+
+absl::Status RowTooWide(absl::string_view row) {
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "row '%s' is wider than the %d MiB that can be read whole; ask for fewer "
+      "columns, or scan it in pieces",
+      Printable(row), limits::kRowBytes >> 20));
+}
+
+}  // namespace stoa

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/time/time.h"
+#include "db/engine/read/row_reader.h"
+#include "db/engine/region_view.h"
+#include "db/model/requests.h"
+
+namespace stoa {
+
+struct PageLimits {
+  size_t bytes = 0;
+  absl::Duration time;
+  // If false, a page that needs the disk, or does not end the scan quickly, is
+  // WouldBlock.
+  bool may_block = true;
+};
+
+// Reads a range of one region in pages, all at one read point. For one thread
+// at a time. After any error it is of no more use.
+class Scanner {
+ public:
+  Scanner(ScanPlan plan, std::shared_ptr<const RegionView> view,
+          ReadPoint point, MobReader& mob);
+
+  // Fills the empty CellBlock `out`.
+  absl::Status ReadPage(const PageLimits& limits, std::string& out,
+                        ScanProgress& progress);
+
+  const RegionView& view() const { return *view_; }
+
+ private:
+  absl::Status Open();
+  // Returns whether the row has ended.
+  absl::StatusOr<bool> ReadRowOrPiece(const PageLimits& limits,
+                                      std::string& out, Totals& totals);
+  void DropDelivered(std::string& out, size_t from);
+  absl::Status AddToTotals(CellBlock cells, Totals& totals) const;
+  void MoveToNextRow();
+  void Arrive(bool found);
+  bool TimeIsUp();
+  KeyRange Remaining();
+
+  ScanPlan plan_;
+  const std::shared_ptr<const RegionView> view_;
+  ReadContext context_;
+  RowReader reader_;
+  bool opened_ = false;
+  bool on_row_ = false;      // The reader is on a row within the range.
+  bool in_row_ = false;      // And has started it.
+  bool row_counts_ = false;  // It has given a cell.
+  int64_t rows_ = 0;
+  absl::Duration page_deadline_;
+  uint32_t rows_since_clock_ = 0;
+};
+
+}  // namespace stoa

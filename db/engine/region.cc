@@ -1,0 +1,115 @@
+#include "db/engine/region.h"
+
+#include <optional>
+#include <utility>
+
+#include "absl/memory/memory.h"
+#include "db/engine/open_file.h"
+#include "db/engine/read/row_reader.h"
+#include "db/engine/write/validate.h"
+#include "stoa/status.h"
+
+namespace stoa {
+namespace {
+
+absl::Status LoadRetryRecords(const HFileReader& file, RetryRecords& records) {
+  ReadContext context{.fill_cache = false};
+  const std::unique_ptr<Cursor> cursor = file.NewCursor(context);
+  for (cursor->Seek(SearchKey().FirstOnRow("")); cursor->valid();
+       cursor->Next()) {
+    STOA_RETURN_IF_ERROR(records.Load(cursor->cell()));
+  }
+  return cursor->status();
+}
+
+}  // namespace
+
+struct Region::Loaded {
+  RegionView view;
+  RetryRecords retry_records;
+  std::optional<StoreFileEntry> retry_file;
+};
+
+absl::StatusOr<std::unique_ptr<Region>> Region::Open(const Options& options,
+                                                     const Manifest& manifest) {
+  Loaded loaded{RegionView::Empty(options.schema, options.budget)};
+  bool has_dropped_family = false;
+  for (const StoreFileEntry& entry : manifest.files) {
+    Store* const store = loaded.view.StoreOf(entry);
+    if (store == nullptr && entry.family != kRetryFamily) {
+      has_dropped_family = true;
+      continue;
+    }
+    STOA_ASSIGN_OR_RETURN(
+        std::unique_ptr<HFileReader> reader,
+        OpenNamedFile(options.context.fs, options.context.cache, entry.name));
+    if (store != nullptr) {
+      store->files.push_back(
+          std::make_shared<StoreFile>(StoreFile{entry, std::move(reader)}));
+    } else {
+      STOA_RETURN_IF_ERROR(LoadRetryRecords(*reader, loaded.retry_records));
+      loaded.retry_file = entry;
+    }
+  }
+  auto region =
+      absl::WrapUnique(new Region(options, manifest, std::move(loaded)));
+  if (has_dropped_family) region->ledger_.NoteUnusedFiles();
+  return region;
+}
+
+Region::Region(const Options& options, const Manifest& manifest, Loaded loaded)
+    : context_(options.context),
+      budget_(options.budget),
+      identity_(options.identity),
+      view_(std::move(loaded.view)),
+      writer_(context_, identity_, manifest, std::move(loaded.retry_records),
+              view_, options.wal, budget_),
+      ledger_(
+          context_, identity_,
+          {manifest.flushed, manifest.last_stamp, std::move(loaded.retry_file)},
+          view_, writer_, options.sink),
+      flusher_(context_, view_, writer_, ledger_),
+      compactor_(context_, identity_, view_, ledger_) {}
+
+absl::Status Region::Get(const GetRequest& request, bool may_block,
+                         std::string& out) const {
+  STOA_RETURN_IF_ERROR(ValidateRowKey(request.row));
+  const std::shared_ptr<const RegionView> view = view_.Get();
+  ReadContext reading{.may_block = may_block};
+  return ReadRow(*view, CurrentPoint(), request.row, request.cells,
+                 request.exists_only, context_.mob, reading, out);
+}
+
+std::unique_ptr<Scanner> Region::NewScanner(ScanPlan plan) const {
+  std::shared_ptr<const RegionView> view = view_.Get();
+  return std::make_unique<Scanner>(std::move(plan), std::move(view),
+                                   CurrentPoint(), context_.mob);
+}
+
+// Taken after the view, it covers all that the view's files hold. Writes that a
+// later freeze puts outside the view came after the read began.
+ReadPoint Region::CurrentPoint() const {
+  return {writer_.read_point(), context_.clock.NowMillis()};
+}
+
+void Region::ApplySchema(const std::shared_ptr<const RegionSchema>& schema) {
+  if (schema->version > view()->schema->version) {
+    ledger_.ApplySchema(schema, budget_);
+  }
+}
+
+absl::Status Region::Close() {
+  writer_.Close();
+  STOA_RETURN_IF_ERROR(flusher_.Flush());
+  // The data is safe whether or not this works.
+  compactor_.RunQuick().IgnoreError();
+  compactor_.Cancel();
+  return absl::OkStatus();
+}
+
+void Region::Abandon() {
+  writer_.Abandon();
+  compactor_.Cancel();
+}
+
+}  // namespace stoa
