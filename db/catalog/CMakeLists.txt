@@ -1,0 +1,1 @@
+stoa_library(catalog PUBLIC stoa_coord stoa_engine stoa_protocol)

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "db/catalog/records.h"
+#include "db/fs/file_system.h"
+
+// The one record that cannot be a row of meta: that of the meta region. Each
+// version is a file named after it, and the highest counts.
+namespace stoa {
+
+// What it returns is durable. A new database has an empty record.
+absl::StatusOr<RegionRecord> ReadMetaRoot(FileSystem& fs);
+
+// ABORTED if that version or a higher one exists.
+absl::Status PublishMetaRoot(FileSystem& fs, const RegionRecord& record);
+
+}  // namespace stoa

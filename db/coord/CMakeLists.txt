@@ -1,0 +1,1 @@
+stoa_library(coord PUBLIC stoa_base)

@@ -1,0 +1,1 @@
+stoa_library(master PUBLIC stoa_catalog)

@@ -1,0 +1,77 @@
+#include "db/node/local_node.h"
+
+#include <utility>
+
+#include "absl/random/random.h"
+#include "db/coord/local_coordinator.h"
+#include "db/master/master.h"
+#include "db/node/folder_format.h"
+#include "db/regionserver/region_server.h"
+#include "stoa/status.h"
+
+namespace stoa {
+namespace {
+
+class Node final : public LocalNode {
+ public:
+  explicit Node(std::shared_ptr<FileSystem> fs) : fs_(std::move(fs)) {}
+  ~Node() override { Stop().IgnoreError(); }
+
+  absl::Status Boot(const NodeOptions& options) {
+    STOA_ASSIGN_OR_RETURN(
+        server_,
+        RegionServer::Start(
+            {.fs = *fs_,
+             .clock = *options.clock,
+             .coordinator = coordinator_,
+             .tuning = options.tuning,
+             .memory_bytes = options.memory_bytes,
+             .address = "local",
+             .random = absl::Uniform<uint64_t>(absl::BitGen()),
+             // No region opens before there is a master.
+             .on_files_released = [this] { master_->CollectSoon(); }}));
+    master_ = std::make_unique<Master>(
+        Cluster{*fs_, coordinator_, server_->data(),
+                [this](const ServerId& /*the only one*/) -> RegionHost& {
+                  return *server_;
+                },
+                options.tuning});
+    return master_->Start();
+  }
+
+  absl::Status Stop() override {
+    if (master_ == nullptr) return absl::OkStatus();
+    master_->Stop();
+    return server_->Stop();
+  }
+
+  DataService& MetaServer() override { return server_->data(); }
+  DataService& Server(absl::string_view /*address*/) override {
+    return server_->data();
+  }
+  Admin& admin() override { return *master_; }
+  bool CanLoseReplies() const override { return false; }
+
+ private:
+  const std::shared_ptr<FileSystem> fs_;
+  LocalCoordinator coordinator_;
+  std::unique_ptr<RegionServer> server_;
+  std::unique_ptr<Master> master_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<LocalNode>> LocalNode::Start(
+    NodeOptions options) {
+  absl::Status format = CheckFolderFormat(*options.fs);
+  if (absl::IsNotFound(format) && options.create)
+    format = FormatFolder(*options.fs);
+  STOA_RETURN_IF_ERROR(format);
+  // The run that formatted it may have been killed before it synced.
+  STOA_RETURN_IF_ERROR(options.fs->SyncFolder(""));
+  const auto node = std::make_shared<Node>(options.fs);
+  STOA_RETURN_IF_ERROR(node->Boot(options));
+  return node;
+}
+
+}  // namespace stoa

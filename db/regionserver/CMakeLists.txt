@@ -1,0 +1,1 @@
+stoa_library(regionserver PUBLIC stoa_catalog)

@@ -1,0 +1,47 @@
+#include "db/regionserver/admission.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace stoa {
+namespace {
+
+// The share of the MemStores' memory at which pressure begins.
+constexpr double kCrowdedShare = 0.75;
+// What may wait for the log, as a share of that memory.
+constexpr int64_t kLogQueueDivisor = 8;
+
+constexpr double kFastestBytesPerSecond = 512 << 20;
+constexpr double kSlowestBytesPerSecond = 2 << 20;
+
+}  // namespace
+
+absl::Status Admission::Admit(const HostedRegion& region,
+                              const WriteRequest& request) {
+  const WriteLane& lane = region.lane();
+  if (lane.wal->queued_bytes() > lane.budget.limit_bytes() / kLogQueueDivisor) {
+    return absl::ResourceExhaustedError("the write-ahead log is behind");
+  }
+  const double memory_pressure =
+      (lane.budget.used_share() - kCrowdedShare) / (1 - kCrowdedShare);
+  const double pressure = std::max(memory_pressure, region.file_pressure());
+  if (pressure <= 0) [[likely]]
+    return absl::OkStatus();
+
+  if (pressure >= 1 || !pace_.HasRoom()) {
+    return absl::ResourceExhaustedError(
+        pressure == memory_pressure
+            ? "the MemStores are full, and flushes are behind or failing"
+            : "a store has too many files, and compactions are behind or "
+              "failing");
+  }
+  int64_t bytes = 0;
+  for (const RowMutation& row : request.rows) bytes += row.ByteSize();
+  pace_.Book(
+      bytes,
+      kFastestBytesPerSecond *
+          std::pow(kSlowestBytesPerSecond / kFastestBytesPerSecond, pressure));
+  return absl::OkStatus();
+}
+
+}  // namespace stoa

@@ -1,0 +1,208 @@
+#include "db/regionserver/call_runner.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include <variant>
+
+#include "absl/strings/str_cat.h"
+
+namespace stoa {
+namespace {
+
+constexpr int kMaxPooledCalls = 16'384;
+
+// A scan that ends within these is answered on the thread that brought it.
+constexpr PageLimits kQuickScan = {
+    .bytes = 64 << 10, .time = absl::Microseconds(200), .may_block = false};
+
+// Room for the row that takes a page past its size.
+constexpr size_t kPageSlackBytes = 16 << 10;
+
+}  // namespace
+
+void CallRunner::Submit(Call& call) {
+  if (!Run(call, call.sender_waits)) RunInPool(call);
+}
+
+void CallRunner::Stop() {
+  {
+    const MutexLock lock(mu_);
+    stopped_ = true;
+  }
+  for (ThreadPool* pool : {&row_pool_, &scan_pool_, &meta_pool_})
+    pool->Shutdown();
+}
+
+bool CallRunner::Run(Call& call, bool may_block) {
+  const Step step = Dispatch(call, may_block);
+  if (step == Step::kReplied) call.Finish();
+  return step != Step::kWouldBlock;
+}
+
+CallRunner::Step CallRunner::Dispatch(Call& call, bool may_block) {
+  const std::shared_ptr<HostedRegion> hosted =
+      server_.regions.Find(call.region);
+  if (hosted == nullptr) [[unlikely]]
+    return NotServing(call);
+  if (!hosted->serving()) [[unlikely]] {
+    call.reply.status = hosted->failure();
+    return call.reply.status.ok() ? NotServing(call) : Step::kReplied;
+  }
+  if (std::holds_alternative<GetRequest>(call.request)) {
+    return Get(call, *hosted, may_block);
+  }
+  if (std::holds_alternative<WriteRequest>(call.request)) {
+    return Write(call, *hosted, may_block);
+  }
+  return Scan(call, hosted, may_block);
+}
+
+CallRunner::Step CallRunner::Get(Call& call, HostedRegion& hosted,
+                                 bool may_block) {
+  const auto& request = std::get<GetRequest>(call.request);
+  if (!hosted.identity().range.Contains(request.row)) return NotServing(call);
+  absl::Status status =
+      hosted.region().Get(request, may_block, call.reply.cells);
+  return status.ok() ? Step::kReplied : Fail(call, hosted, std::move(status));
+}
+
+CallRunner::Step CallRunner::Write(Call& call, HostedRegion& hosted,
+                                   bool may_block) {
+  using Start = RegionWriter::Start;
+  const auto& request = std::get<WriteRequest>(call.request);
+  for (const RowMutation& row : request.rows) {
+    if (!hosted.identity().range.Contains(row.row())) return NotServing(call);
+  }
+  Wal& wal = *hosted.lane().wal;
+  if (absl::Status health = wal.health(); !health.ok()) {
+    return Refuse(call, Outcome::kAnswered, std::move(health));
+  }
+  if (call.region != kMetaRegion) {
+    if (absl::Status room = admission_.Admit(hosted, request); !room.ok()) {
+      return Refuse(call, Outcome::kBusy, std::move(room));
+    }
+  }
+
+  const absl::StatusOr<Start> start = hosted.region().writer().Write(
+      request, may_block, [&call](WriteAnswer answer) {
+        call.reply.status = std::move(answer.status);
+        call.reply.applied = answer.applied;
+        call.reply.cells = std::move(answer.values);
+        call.Finish();
+      });
+  if (!start.ok()) return Fail(call, hosted, start.status());
+  switch (*start) {
+    case Start::kQueued:
+      break;
+    case Start::kWouldBlock:
+      return Step::kWouldBlock;
+    case Start::kClosed:
+      return NotServing(call);
+    case Start::kNoRoom:
+      return Refuse(call, Outcome::kBusy,
+                    absl::ResourceExhaustedError(
+                        "an older write of this client is still unanswered"));
+  }
+  maintenance_.NoteWrite(hosted);
+  if (may_block) {
+    wal.Commit(/*may_block=*/true);
+  } else {
+    wal.CommitSoon();
+  }
+  return Step::kLogging;
+}
+
+CallRunner::Step CallRunner::Scan(Call& call,
+                                  const std::shared_ptr<HostedRegion>& hosted,
+                                  bool may_block) {
+  const auto& request = std::get<ScanRequest>(call.request);
+  if (request.plan) {
+    const KeyRange& range = request.plan->range;
+    if (range.Intersect(hosted->identity().range) != range)
+      return NotServing(call);
+    return ReadPage(call, {hosted, hosted->region().NewScanner(*request.plan)},
+                    may_block);
+  }
+  if (!request.close && !may_block) return Step::kWouldBlock;
+  std::optional<OpenScanner> open = server_.scanners.Take(request.scanner);
+  if (request.close) return Step::kReplied;
+  if (!open || open->region != hosted || open->next_page != request.page) {
+    return Refuse(call, Outcome::kNotServing,
+                  absl::UnavailableError("the server has dropped the scanner"));
+  }
+  return ReadPage(call, *std::move(open), may_block);
+}
+
+CallRunner::Step CallRunner::ReadPage(Call& call, OpenScanner open,
+                                      bool may_block) {
+  const Tuning& tuning = server_.tuning;
+  const auto bytes = static_cast<size_t>(
+      std::clamp<int64_t>(std::get<ScanRequest>(call.request).page_bytes, 1,
+                          tuning.max_page_bytes));
+  PageLimits limits =
+      may_block ? PageLimits{bytes, tuning.scan_heartbeat} : kQuickScan;
+  limits.bytes = std::min(limits.bytes, bytes);
+
+  Reply& reply = call.reply;
+  reply.cells.reserve(open.next_page > 0 ? bytes + kPageSlackBytes
+                                         : kPageSlackBytes / 2);
+  absl::Status status =
+      open.scanner->ReadPage(limits, reply.cells, reply.progress);
+  if (!status.ok()) return Fail(call, *open.region, std::move(status));
+  if (reply.progress.state == ScanProgress::State::kMore) {
+    ++open.next_page;
+    reply.scanner = server_.scanners.Park(std::move(open));
+  }
+  return Step::kReplied;
+}
+
+void CallRunner::RunInPool(Call& call) {
+  const bool meta = call.region == kMetaRegion;
+  ThreadPool& pool = meta ? meta_pool_
+                     : std::holds_alternative<ScanRequest>(call.request)
+                         ? scan_pool_
+                         : row_pool_;
+  {
+    const MutexLock lock(mu_);
+    if (stopped_) {
+      NotServing(call);
+    } else if (!meta && pooled_calls_ >= kMaxPooledCalls) {
+      Refuse(call, Outcome::kBusy,
+             absl::ResourceExhaustedError("too many calls are waiting"));
+    } else {
+      ++pooled_calls_;
+      pool.Run([this, &call] {
+        --pooled_calls_;
+        Run(call, /*may_block=*/true);
+      });
+      return;
+    }
+  }
+  call.Finish();
+}
+
+CallRunner::Step CallRunner::Refuse(Call& call, Outcome outcome,
+                                    absl::Status why) {
+  call.reply = {outcome, std::move(why)};
+  return Step::kReplied;
+}
+
+CallRunner::Step CallRunner::NotServing(Call& call) {
+  return Refuse(call, Outcome::kNotServing,
+                absl::UnavailableError(absl::StrCat(
+                    "region ", call.region, " is not being served here")));
+}
+
+CallRunner::Step CallRunner::Fail(Call& call, const HostedRegion& hosted,
+                                  absl::Status status) {
+  if (IsWouldBlock(status)) {
+    call.reply = {};
+    return Step::kWouldBlock;
+  }
+  // Once a region has closed, its files may go at any time.
+  if (!hosted.serving()) return NotServing(call);
+  return Refuse(call, Outcome::kAnswered, std::move(status));
+}
+
+}  // namespace stoa

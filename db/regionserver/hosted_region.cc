@@ -1,0 +1,116 @@
+#include "db/regionserver/hosted_region.h"
+
+#include <utility>
+
+#include "absl/strings/str_format.h"
+#include "stoa/status.h"
+
+namespace stoa {
+
+HostedRegion::HostedRegion(std::string table, RegionRecord record,
+                           const Catalog& catalog, WriteLane& lane)
+    : table_(std::move(table)),
+      identity_{record.id, record.place.range, record.version.epoch},
+      log_(record.place.log),
+      catalog_(catalog),
+      lane_(lane),
+      record_(std::move(record)) {}
+
+absl::Status HostedRegion::Open(
+    const EngineContext& context,
+    const std::shared_ptr<const RegionSchema>& schema) {
+  Manifest manifest;
+  {
+    const MutexLock lock(mu_);
+    STOA_ASSIGN_OR_RETURN(manifest, Manifest::Decode(record_.manifest));
+  }
+  STOA_ASSIGN_OR_RETURN(region_,
+                        Region::Open({context, *lane_.wal, lane_.budget, *this,
+                                      identity_, schema},
+                                     manifest));
+  flush_bytes_ = schema->table.flush_bytes;
+  stage_ = log_ ? Stage::kOpen : Stage::kReplayed;
+  return absl::OkStatus();
+}
+
+absl::Status HostedRegion::StartServing() {
+  if (log_) {
+    STOA_RETURN_IF_ERROR(region_->flusher().Flush());
+    const MutexLock lock(mu_);
+    record_.place.log.reset();
+    STOA_RETURN_IF_ERROR(CommitLocked(record_.manifest));
+  }
+  has_served_ = true;
+  stage_ = Stage::kServing;
+  set_failure(absl::OkStatus());
+  return absl::OkStatus();
+}
+
+void HostedRegion::ApplySchema(
+    const std::shared_ptr<const RegionSchema>& schema) {
+  if (region_ == nullptr) return;
+  region_->ApplySchema(schema);
+  flush_bytes_ = schema->table.flush_bytes;
+}
+
+absl::Status HostedRegion::Release() {
+  set_failure(absl::OkStatus());
+  stage_ = Stage::kClosing;
+  if (region_ != nullptr) STOA_RETURN_IF_ERROR(region_->Close());
+  const MutexLock lock(mu_);
+  record_.place.owner = {};
+  return CommitLocked(record_.manifest);
+}
+
+void HostedRegion::Abandon() {
+  stage_ = Stage::kClosing;
+  if (region_ != nullptr) region_->Abandon();
+}
+
+absl::Status HostedRegion::failure() const {
+  const MutexLock lock(failure_mu_);
+  return failure_;
+}
+
+void HostedRegion::set_failure(absl::Status failure) {
+  const MutexLock lock(failure_mu_);
+  failure_ = std::move(failure);
+}
+
+absl::Status HostedRegion::Named(const absl::Status& status) const {
+  if (status.ok()) return status;
+  return WithContext(
+      status, absl::StrFormat("table '%s', region %d", table_, identity_.id));
+}
+
+std::optional<uint64_t> HostedRegion::OldestLogFile() const {
+  if (!has_served_) return std::nullopt;
+  const std::optional<RegionWriter::Backlog> backlog =
+      region_->writer().backlog();
+  if (!backlog) return std::nullopt;
+  return backlog->log_file;
+}
+
+bool HostedRegion::HasJustFilled() {
+  const bool full = IsFull();
+  if (full == was_full_.load(std::memory_order_relaxed)) [[likely]]
+    return false;
+  was_full_ = full;
+  return full;
+}
+
+absl::Status HostedRegion::Commit(const Manifest& manifest) {
+  const MutexLock lock(mu_);
+  return CommitLocked(manifest.Encode());
+}
+
+absl::Status HostedRegion::CommitLocked(std::string manifest) {
+  ++record_.version.revision;
+  RegionRecord next{record_.id, record_.version, record_.place,
+                    std::move(manifest)};
+  STOA_RETURN_IF_ERROR(catalog_.Commit(table_, next));
+  record_ = std::move(next);
+  return absl::OkStatus();
+}
+
+}  // namespace stoa

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "db/base/mutex.h"
+#include "db/base/periodic_task.h"
+#include "db/base/retry_pause.h"
+#include "db/base/thread_pool.h"
+#include "db/base/throttle.h"
+#include "db/regionserver/server_state.h"
+
+namespace stoa {
+
+// Decides when a server's regions flush and compact, and lets go of the
+// scanners, log files and store files that are no longer needed. Thread-safe.
+class Maintenance {
+ public:
+  // `on_files_released` says that the master has something to collect.
+  Maintenance(ServerState& server, std::function<void()> on_files_released);
+
+  // Brings the next round forward if the write has made that worthwhile. Cheap.
+  void NoteWrite(HostedRegion& region);
+  void Wake() { rounds_.Wake(); }
+
+  // Starts no more jobs.
+  void StopRounds() { rounds_.Stop(); }
+  // Waits for the jobs. Close or abandon the regions first, which ends them.
+  void AwaitJobs();
+
+ private:
+  // What is under way for one region.
+  struct Chores {
+    bool flushing = false;
+    int compactions = 0;
+    RetryPause flush_pause;
+    RetryPause compaction_pause;
+  };
+
+  void RunRound() ABSL_LOCKS_EXCLUDED(mu_);
+  void TendLane(WriteLane& lane, absl::string_view table)
+      ABSL_LOCKS_EXCLUDED(mu_);
+  void DropScanners();
+  void StartFlushes(WriteLane& lane, const HostedRegions& regions)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
+  bool IsFlushDue(const HostedRegion& hosted) const;
+  bool StartFlush(const std::shared_ptr<HostedRegion>& hosted)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
+  void StartCompaction(const HostedRegions& regions)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
+  // Records the end of a job, and has the next round look for another.
+  void Conclude(const HostedRegion& hosted, const absl::Status& status,
+                RetryPause& pause) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
+
+  ServerState& server_;
+  const std::function<void()> on_files_released_;
+  Throttle compaction_pace_;
+  // When the MemStores reach this size, another round is due.
+  std::atomic<int64_t> wake_at_bytes_ = 0;
+  absl::Duration mob_files_closed_at_;  // The rounds' own.
+
+  Mutex mu_;
+  absl::flat_hash_map<RegionId, Chores> chores_ ABSL_GUARDED_BY(mu_);
+  int compactions_ ABSL_GUARDED_BY(mu_) = 0;
+
+  ThreadPool flushers_;
+  ThreadPool compactors_;
+  PeriodicTask rounds_;
+};
+
+}  // namespace stoa

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "db/engine/memstore/memory_budget.h"
+#include "db/engine/wal/wal.h"
+
+namespace stoa {
+
+// The log and the memory that some regions' writes share. Meta has a lane to
+// itself, because the flushes that relieve the other one must commit to it.
+struct WriteLane {
+  explicit WriteLane(int64_t memory_bytes) : budget(memory_bytes) {}
+
+  MemoryBudget budget;
+  std::unique_ptr<Wal> wal;
+};
+
+}  // namespace stoa
