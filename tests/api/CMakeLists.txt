@@ -1,0 +1,1 @@
+stoa_test(api PRIVATE stoa_client stoa_node)
