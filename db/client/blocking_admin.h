@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "db/client/callback_scope.h"
+#include "db/protocol/transport.h"
 #include "stoa/admin.h"
 #include "stoa/status.h"
 
@@ -13,7 +14,7 @@ namespace stoa {
 // Passes each call on, unless it comes from a callback.
 class BlockingAdmin final : public Admin {
  public:
-  explicit BlockingAdmin(Admin& admin) : admin_(admin) {}
+  explicit BlockingAdmin(Transport& transport) : transport_(transport) {}
 
   absl::Status CreateNamespace(absl::string_view name) override {
     return Pass(&Admin::CreateNamespace, name);
@@ -27,7 +28,7 @@ class BlockingAdmin final : public Admin {
   absl::Status CreateTable(const TableSchema& schema,
                            std::vector<std::string> split_keys) override {
     STOA_RETURN_IF_ERROR(CheckMayBlock());
-    return admin_.CreateTable(schema, std::move(split_keys));
+    return transport_.admin().CreateTable(schema, std::move(split_keys));
   }
   absl::Status AlterTable(absl::string_view table,
                           const TableChange& change) override {
@@ -63,10 +64,10 @@ class BlockingAdmin final : public Admin {
   Result Pass(Result (Admin::*method)(Parameters...),
               const Arguments&... arguments) {
     STOA_RETURN_IF_ERROR(CheckMayBlock());
-    return (admin_.*method)(arguments...);
+    return (transport_.admin().*method)(arguments...);
   }
 
-  Admin& admin_;
+  Transport& transport_;
 };
 
 }  // namespace stoa

@@ -13,7 +13,7 @@ namespace stoa {
 class Database::Impl {
  public:
   explicit Impl(std::shared_ptr<Transport> transport)
-      : admin(transport->admin()), client(std::move(transport)) {}
+      : admin(*transport), client(std::move(transport)) {}
 
   BlockingAdmin admin;
   Client client;
