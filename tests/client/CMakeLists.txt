@@ -1,0 +1,1 @@
+stoa_test(client PRIVATE stoa_client)
