@@ -1,1 +1,3 @@
-stoa_library(node PUBLIC stoa_protocol stoa_fs PRIVATE stoa_client stoa_master stoa_regionserver absl::random_random)
+stoa_library(node
+  PUBLIC stoa_fs stoa_protocol stoa_rpc
+  PRIVATE stoa_client stoa_master stoa_regionserver absl::random_random)
