@@ -1,0 +1,10 @@
+#include "apps/program.h"
+#include "db/console/shell/shell.h"
+#include "db/console/start.h"
+
+int main(int argc, char** argv) {
+  stoa::apps::Program program("stoa", "Runs and operates a Stoa database.");
+  stoa::console::AddStartCommand(program);
+  stoa::shell::AddShellCommand(program);
+  return program.Run(argc, argv);
+}
