@@ -1,0 +1,1 @@
+stoa_test(rpc PRIVATE stoa_rpc stoa_proto)
