@@ -1,0 +1,2 @@
+stoa_test(console PRIVATE stoa_console stoa_node)
+add_dependencies(console_test stoa)

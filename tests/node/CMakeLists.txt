@@ -1,0 +1,1 @@
+stoa_test(node PRIVATE stoa_node stoa_proto)
