@@ -1,0 +1,227 @@
+#include "adaggregator/commands.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
+#include "adaggregator/files/event_file.h"
+#include "adaggregator/files/importer.h"
+#include "adaggregator/kafka/consumer.h"
+#include "adaggregator/report/format.h"
+#include "adaggregator/text.h"
+#include "apps/database.h"
+#include "apps/output.h"
+#include "apps/shutdown.h"
+#include "stoa/log.h"
+
+namespace stoa::ads {
+namespace {
+
+struct ConsumeCommand {
+  std::string db;
+  MappingOptions mapping;
+  ConsumeOptions consume;
+  std::vector<std::string> kafka_options;
+};
+
+absl::Status Run(ConsumeCommand command) {
+  STOA_ASSIGN_OR_RETURN(const Mapping mapping,
+                        Mapping::Create(command.mapping));
+  for (const std::string& option : command.kafka_options) {
+    if (!absl::StrContains(option, '=')) {
+      return absl::InvalidArgumentError("--kafka-option takes NAME=VALUE");
+    }
+    const std::pair<std::string, std::string> setting =
+        absl::StrSplit(option, absl::MaxSplits('=', 1));
+    command.consume.settings[setting.first] = setting.second;
+  }
+  apps::CatchStopSignals();
+  STOA_ASSIGN_OR_RETURN(const Tables tables,
+                        Tables::Open(command.db, apps::Access::kLongRunning));
+  STOA_ASSIGN_OR_RETURN(const Summary summary,
+                        Consume(tables, mapping, command.consume));
+  return apps::Print(summary.ToString() + "\n");
+}
+
+struct ImportCommand {
+  std::string db;
+  MappingOptions mapping;
+  std::vector<std::string> files;
+  bool as_new = false;
+};
+
+// One bad file does not keep the others from being counted.
+absl::Status Run(const ImportCommand& command) {
+  STOA_ASSIGN_OR_RETURN(const Mapping mapping,
+                        Mapping::Create(command.mapping));
+  apps::CatchStopSignals();
+  std::optional<Tables> tables;
+  int failures = 0;
+  for (const std::string& path : command.files) {
+    const std::string name = Displayable(path);
+    const auto file = EventFile::Open(path, mapping);
+    if (file.ok() && !tables) {
+      STOA_ASSIGN_OR_RETURN(tables,
+                            Tables::Open(command.db, apps::Access::kWrite));
+    }
+    const absl::StatusOr<Summary> summary =
+        file.ok() ? ImportFile(*tables, **file, command.as_new) : file.status();
+    if (summary.ok()) {
+      STOA_RETURN_IF_ERROR(
+          apps::Print(absl::StrCat(name, ": ", summary->ToString(), "\n")));
+      STOA_RETURN_IF_ERROR(apps::FlushOutput());
+    } else if (command.files.size() == 1 || apps::StopRequested()) {
+      return WithContext(summary.status(), name);
+    } else {
+      Log(LogLevel::kError, "%s: %s", name, summary.status().message());
+      ++failures;
+    }
+  }
+  if (failures == 0) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "%d of %d files could not be imported", failures, command.files.size()));
+}
+
+struct ReportCommand {
+  std::string db;
+  std::optional<std::string> campaign;
+  std::optional<std::string> from;
+  std::optional<std::string> to;
+  ReportFormat format = ReportFormat::kTable;
+};
+
+absl::StatusOr<int64_t> ParseBound(absl::string_view option,
+                                   const std::optional<std::string>& text,
+                                   int64_t otherwise) {
+  if (!text) return otherwise;
+  STOA_ASSIGN_OR_RETURN(const TimeParser parser,
+                        TimeParser::Create({.allow_date_alone = true}));
+  absl::StatusOr<int64_t> time = parser.Parse(*text);
+  if (time.ok()) return time;
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "%s takes a time from 1970 to 2099, such as 2019-11-24 or "
+      "2019-11-24T10:00+01:00, not %s",
+      option, Quoted(*text)));
+}
+
+absl::StatusOr<ReportQuery> MakeQuery(const ReportCommand& command) {
+  ReportQuery query = {.campaign = command.campaign};
+  if (query.campaign) absl::StripAsciiWhitespace(&*query.campaign);
+  STOA_ASSIGN_OR_RETURN(query.from,
+                        ParseBound("--from", command.from, query.from));
+  STOA_ASSIGN_OR_RETURN(query.to, ParseBound("--to", command.to, query.to));
+  if (query.from >= query.to) {
+    return absl::InvalidArgumentError(
+        "--to must be after --from; the range does not include --to");
+  }
+  if (query.from % kHourSeconds != 0 || query.to % kHourSeconds != 0) {
+    Log(LogLevel::kWarning,
+        "the range cuts through an hour of UTC, which is shown whole");
+    query.from -= query.from % kHourSeconds;
+  }
+  return query;
+}
+
+absl::Status Run(const ReportCommand& command) {
+  STOA_ASSIGN_OR_RETURN(const ReportQuery query, MakeQuery(command));
+  STOA_ASSIGN_OR_RETURN(const Tables tables,
+                        Tables::Open(command.db, apps::Access::kRead));
+  STOA_ASSIGN_OR_RETURN(const Report report, ReadReport(tables, query));
+  for (const std::string& gap : report.gaps) {
+    Log(LogLevel::kWarning, "the counts are incomplete: %s", gap);
+  }
+  if (report.campaigns.empty() && query.campaign) {
+    Log(LogLevel::kWarning, "campaign %s has no events in this range",
+        Quoted(*query.campaign));
+  }
+  return WriteReport(report, command.format, apps::Print);
+}
+
+absl::Status PrintRejects(const std::string& db) {
+  STOA_ASSIGN_OR_RETURN(const Tables tables,
+                        Tables::Open(db, apps::Access::kRead));
+  return ForEachReject(tables, [](const Reject& reject) {
+    return apps::Print(absl::StrCat(reject.where, ": ", reject.reason, "\n  ",
+                                    Displayable(reject.record), "\n"));
+  });
+}
+
+}  // namespace
+
+void AddConsumeCommand(apps::Command& program) {
+  apps::Command command =
+      program.AddCommand("consume", "Counts JSON events from Kafka");
+  auto& options = command.Own<ConsumeCommand>();
+  ConsumeOptions& consume = options.consume;
+  apps::AddDatabaseOption(command, options.db);
+  command.Option("--brokers", consume.brokers, "Kafka's HOST:PORT,...")
+      .ValueName("LIST")
+      .Required();
+  command.Option("--topic", consume.topics, "What to read; may be repeated")
+      .ValueName("T")
+      .Required();
+  command
+      .Option("--group", consume.group,
+              "The consumer group (default: one for this database)")
+      .ValueName("G");
+  command.Flag("--until-caught-up", consume.until_caught_up,
+               "End once what the topic holds now is counted");
+  AddMappingOptions(command, options.mapping);
+  command
+      .Option("--kafka-option", options.kafka_options,
+              "A setting of librdkafka; may be repeated")
+      .ValueName("NAME=VALUE");
+  command.Flag("--skip-lost", consume.skip_lost,
+               "Go on after offsets that Kafka has removed uncounted");
+  command.Flag("--as-new", consume.as_new,
+               "Count a topic that was created again from its start");
+  command.OnRun([&options] { return Run(options); });
+}
+
+void AddImportCommand(apps::Command& program) {
+  apps::Command command = program.AddCommand(
+      "import", "Counts the events in CSV and JSON Lines files");
+  auto& options = command.Own<ImportCommand>();
+  apps::AddDatabaseOption(command, options.db);
+  AddMappingOptions(command, options.mapping);
+  command.Flag("--as-new", options.as_new,
+               "Count all of a file that resembles one imported before");
+  command.Option("FILE", options.files, "What to read").Required();
+  command.OnRun([&options] { return Run(options); });
+}
+
+void AddReportCommand(apps::Command& program) {
+  apps::Command command = program.AddCommand(
+      "report", "Prints impressions and clicks by campaign and hour");
+  auto& options = command.Own<ReportCommand>();
+  apps::AddDatabaseOption(command, options.db);
+  command.Option("--campaign", options.campaign, "Only this one")
+      .ValueName("ID");
+  command
+      .Option("--from", options.from, "Such as 2019-11-24 or 2019-11-24T10:00Z")
+      .ValueName("TIME");
+  command.Option("--to", options.to, "The end, which is not included")
+      .ValueName("TIME");
+  command.Choice("--format", options.format,
+                 {{"table", ReportFormat::kTable},
+                  {"csv", ReportFormat::kCsv},
+                  {"json", ReportFormat::kJson}},
+                 "How to print it");
+  command.OnRun([&options] { return Run(options); });
+}
+
+void AddRejectsCommand(apps::Command& program) {
+  apps::Command command = program.AddCommand(
+      "rejects", "Lists the malformed events, with place and reason");
+  auto& db = command.Own<std::string>();
+  apps::AddDatabaseOption(command, db);
+  command.OnRun([&db] { return PrintRejects(db); });
+}
+
+}  // namespace stoa::ads

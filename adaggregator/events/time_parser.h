@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+
+namespace stoa::ads {
+
+inline constexpr int64_t kHourSeconds = 3600;
+// Times lie from 1970 up to, but not including, this one: the year 2100.
+inline constexpr int64_t kEndOfTime = 4'102'444'800;
+
+// Such as 2019-11-24T00:00:00Z.
+std::string FormatTime(int64_t seconds);
+
+struct TimeOptions {
+  std::string format;        // strptime's, with %f. Empty: any usual spelling.
+  std::string zone = "UTC";  // Of times that name none.
+  bool allow_date_alone = false;  // In the usual spellings; it means midnight.
+};
+
+// Reads times, and refuses each that could mean more than one instant.
+class TimeParser {
+ public:
+  static absl::StatusOr<TimeParser> Create(TimeOptions options,
+                                           absl::Time now = absl::Now());
+
+  // Whole seconds since 1970. An error continues a sentence about the text,
+  // such as "has no time of day".
+  absl::StatusOr<int64_t> Parse(absl::string_view text) const;
+
+ private:
+  TimeParser(TimeOptions options, absl::TimeZone zone, absl::Time now);
+
+  absl::StatusOr<int64_t> ParseUnchecked(absl::string_view text) const;
+  absl::StatusOr<int64_t> FromEpochNumber(int64_t number) const;
+
+  TimeOptions options_;
+  absl::TimeZone zone_;
+  int64_t now_seconds_;
+};
+
+}  // namespace stoa::ads

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+
+namespace stoa::ads {
+
+inline constexpr size_t kMaxRecordBytes = 1 << 20;
+
+// Reads a UTF-8 file of any size through a window that moves line by line.
+class TextFile {
+ public:
+  static absl::StatusOr<TextFile> Open(const std::string& path);
+
+  absl::Status Rewind();
+
+  // The unread text: all of it, or more than kMaxRecordBytes. Valid until the
+  // next call of Peek or Rewind.
+  absl::StatusOr<absl::string_view> Peek();
+  // Moves past that much of what Peek returned.
+  void Skip(size_t bytes);
+
+  // The line at which the unread text starts, from 1.
+  int64_t line() const { return line_; }
+  // '\n', or '\r' in a file that has only those.
+  char line_end() const { return line_end_; }
+
+ private:
+  using Handle = std::unique_ptr<FILE, int (*)(FILE*)>;
+  explicit TextFile(Handle file) : file_(std::move(file)) {}
+
+  Handle file_;
+  std::string buffer_;
+  size_t start_ = 0;  // Of the unread text in buffer_.
+  bool read_all_ = false;
+  int64_t line_ = 1;
+  char line_end_ = '\n';
+};
+
+}  // namespace stoa::ads
