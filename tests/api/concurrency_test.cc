@@ -146,8 +146,7 @@ TEST_F(ConcurrencyTest, RetriesKeepCountersExactThroughPowerCuts) {
   {
     Crowd writers(kThreads, [&, t = remote()](int /*thread*/, int round) {
       const absl::Status status = t.Apply(AddToBothFamilies(Key(round % 4)));
-      // A dying server may refuse a write, but it must say so truly.
-      EXPECT_FALSE(absl::IsDeadlineExceeded(status)) << status;
+      STOA_EXPECT_OK(status);
       if (status.ok()) ++acknowledged;
       return true;
     });

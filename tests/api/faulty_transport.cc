@@ -17,36 +17,40 @@ void Fail(Call& call, Outcome outcome) {
 
 }  // namespace
 
-// A copy of a call, whose reply is dropped.
+// A copy of a call, whose reply goes elsewhere.
 class FaultyTransport::Relay final : public Call {
  public:
-  Relay(const Call& original, absl::AnyInvocable<void()> then)
+  Relay(const Call& original, absl::AnyInvocable<void(Reply&)> then)
       : then_(std::move(then)) {
     region = original.region;
     request = original.request;
   }
 
   void Finish() override {
-    then_();
+    then_(reply);
     delete this;
   }
 
  private:
-  absl::AnyInvocable<void()> then_;
+  absl::AnyInvocable<void(Reply&)> then_;
 };
 
 void FaultyTransport::Line::Pass(Call& call) {
   const std::shared_ptr<Transport> server = network_.server();
   if (server == nullptr) {
     Fail(call, Outcome::kNotSent);
-  } else {
-    (address_.empty() ? server->MetaServer() : server->Server(address_))
-        .Submit(call);
+    return;
   }
+  (address_.empty() ? server->MetaServer() : server->Server(address_))
+      .Submit(*new Relay(call, [this, &call](Reply& reply) {
+        if (network_.severed_) return Fail(call, Outcome::kLost);
+        call.reply = std::move(reply);
+        call.Finish();
+      }));
 }
 
 void FaultyTransport::Line::Submit(Call& call) {
-  const auto lose = [&call] { Fail(call, Outcome::kLost); };
+  const auto lose = [&call](auto&&...) { Fail(call, Outcome::kLost); };
   switch (address_.empty() ? Fault::kNone : network_.NextFault()) {
     case Fault::kNone:
       return Pass(call);
@@ -55,19 +59,21 @@ void FaultyTransport::Line::Submit(Call& call) {
     case Fault::kDropReply:
       return Pass(*new Relay(call, lose));
     case Fault::kDuplicateRequest:
-      Pass(*new Relay(call, [] {}));
+      Pass(*new Relay(call, [](Reply&) {}));
       return Pass(call);
     case Fault::kDelayRequest: {
       const auto ran = std::make_shared<Latch>();
-      network_.Delay(
-          [this, ran, late = new Relay(call, [ran] { ran->CountDown(); })] {
-            Pass(*late);
-            ran->Wait();
-          });
+      network_.Delay([this, ran, late = new Relay(call, [ran](Reply&) {
+                                   ran->CountDown();
+                                 })] {
+        Pass(*late);
+        ran->Wait();
+      });
       return lose();
     }
     case Fault::kDropReplyLater:
-      return Pass(*new Relay(call, [this, lose] { network_.Delay(lose); }));
+      return Pass(
+          *new Relay(call, [this, lose](Reply&) { network_.Delay(lose); }));
   }
 }
 
@@ -80,6 +86,7 @@ void FaultyTransport::Attach(std::shared_ptr<Transport> server) {
   {
     const MutexLock lock(mu_);
     server_.swap(own);
+    if (server != nullptr) severed_ = false;
   }
   STOA_CHECK(Eventually([&] { return own.use_count() <= 1; }));
 }

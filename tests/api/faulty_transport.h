@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -31,6 +32,8 @@ class FaultyTransport final : public Transport {
  public:
   // With no server, calls are kNotSent. Returns once the old one is let go.
   void Attach(std::shared_ptr<Transport> server);
+  // Loses every reply until another server is attached, as a power cut does.
+  void Sever() { severed_ = true; }
 
   // For the next calls, one each.
   void Script(std::deque<Fault> faults);
@@ -73,6 +76,7 @@ class FaultyTransport final : public Transport {
   void Delay(absl::AnyInvocable<void()> delivery);
 
   Line meta_{*this, ""};
+  std::atomic<bool> severed_ = false;
   mutable Mutex mu_;
   std::shared_ptr<Transport> server_ ABSL_GUARDED_BY(mu_);
   std::map<std::string, Line> lines_ ABSL_GUARDED_BY(mu_);

@@ -81,6 +81,7 @@ void DatabaseTest::Restart() {
 }
 
 void DatabaseTest::CutPowerAndRestart() {
+  network_->Sever();
   disk_->CutPower();
   Stop().IgnoreError();
   db();
