@@ -1,53 +1,17 @@
 #include <benchmark/benchmark.h>
 
-#include <algorithm>
 #include <memory>
-#include <random>
-#include <string>
-#include <vector>
 
-#include "absl/strings/str_format.h"
 #include "db/base/check.h"
 #include "db/engine/hfile/hfile_reader.h"
 #include "db/engine/hfile/hfile_writer.h"
 #include "db/fs/posix_file_system.h"
-#include "db/model/cell_codec.h"
 #include "db/model/cell_order.h"
+#include "loadgen/micro/rows.h"
 #include "tests/support/temp_folder.h"
 
 namespace stoa {
 namespace {
-
-constexpr size_t kRows = 1'000'000;
-constexpr size_t kValueBytes = 100;
-constexpr size_t kRowBytes = 24;
-
-// Scattered like YCSB's keys, and kept end to end so that fetching the next one
-// adds no cache miss to what is timed.
-class Rows {
- public:
-  Rows(uint64_t seed, bool sorted) {
-    std::vector<uint64_t> numbers(kRows);
-    std::ranges::generate(numbers, std::mt19937_64(seed));
-    if (sorted) std::ranges::sort(numbers);
-    for (const uint64_t n : numbers) {
-      absl::StrAppendFormat(&bytes_, "user%020d", n);
-    }
-  }
-
-  absl::string_view Next() {
-    if (next_ == bytes_.size()) next_ = 0;
-    next_ += kRowBytes;
-    return {bytes_.data() + next_ - kRowBytes, kRowBytes};
-  }
-
- private:
-  std::string bytes_;
-  size_t next_ = 0;
-};
-
-constexpr uint64_t kPresent = 1;
-constexpr uint64_t kAbsent = 2;
 
 // A file of one cell a row, in the temporary folder.
 struct ScratchFile {
@@ -60,15 +24,8 @@ struct ScratchFile {
     STOA_CHECK(fs->Remove("file").ok());
     HFileWriter writer(fs->Create("file", FileUse::kBulk).value(),
                        {.family = family, .with_tags = false});
-    std::string value(kValueBytes, 'v');
-    std::string block;
     for (size_t i = 0; i < kRows; ++i) {
-      const absl::string_view row = rows.Next();
-      std::ranges::copy(row, value.data());
-      block.clear();
-      const Cell cell = AppendCell(
-          {row, "f", "q", 1'700'000'000'000, CellType::kPut, value}, block);
-      STOA_CHECK(writer.Add(cell, i).ok());
+      STOA_CHECK(writer.Add(rows.NextCell(), i).ok());
     }
     STOA_CHECK(writer.Finish().ok());
   }
