@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+
+namespace stoa::fsstore {
+
+inline constexpr size_t kMaxNameBytes = 255;
+
+// The form in which names are compared and ordered: Unicode's NFC. A name that
+// could not be one name in a local folder is INVALID_ARGUMENT, with the reason.
+absl::StatusOr<std::string> NameKey(absl::string_view name);
+
+// Text that is safe on a terminal and stays on one line. A backslash is
+// doubled. Control characters, those that reorder text, and bytes that are not
+// UTF-8 become \xNN.
+std::string Shown(absl::string_view text);
+
+// A place in the store: valid names that lead down from the root.
+class Path {
+ public:
+  // The leading slash is optional. Repeated slashes and "." are skipped.
+  static absl::StatusOr<Path> Parse(absl::string_view text);
+
+  const std::vector<std::string>& names() const { return names_; }
+  bool is_root() const { return names_.empty(); }
+  // The path of the first `count` names.
+  Path Prefix(size_t count) const;
+  // Not for the root.
+  Path parent() const { return Prefix(names_.size() - 1); }
+
+  // For messages: "/a/b", through Shown.
+  std::string ToString() const;
+
+ private:
+  std::vector<std::string> names_;
+};
+
+}  // namespace stoa::fsstore

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <dirent.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "fsstore/store/node.h"
+
+namespace stoa::fsstore {
+
+// A regular file or a folder on this machine.
+struct LocalInfo {
+  NodeType type = NodeType::kFile;
+  Attributes attributes;
+  int64_t size = 0;
+};
+
+// Follows links. A pipe, socket or device is FAILED_PRECONDITION.
+absl::StatusOr<LocalInfo> InspectPath(const std::string& path);
+
+// An open folder on this machine. Every call works relative to it and never
+// follows a symbolic link, so whatever is renamed or planted meanwhile, a walk
+// stays inside the tree where it began. A `name` is one name, without a slash.
+// Errors do not repeat the name.
+class LocalFolder {
+ public:
+  // Follows links: the user chose this path.
+  static absl::StatusOr<LocalFolder> Open(const std::string& path);
+
+  // For messages.
+  const std::string& path() const { return path_; }
+  std::string PathOf(absl::string_view name) const;
+
+  // Each name once, in no order; then nullopt.
+  absl::StatusOr<std::optional<std::string>> NextName();
+
+  // A link, pipe, socket or device is FAILED_PRECONDITION.
+  absl::StatusOr<LocalInfo> Inspect(const std::string& name) const;
+  absl::StatusOr<LocalFolder> OpenFolder(const std::string& name) const;
+  // Refuses a file above kMaxFileBytes.
+  absl::StatusOr<std::string> ReadFile(const std::string& name) const;
+
+  // A new folder is its owner's alone until SetAttributes. With `replace`, the
+  // owner gets the right to fill one that exists.
+  absl::StatusOr<Effect> MakeFolder(const std::string& name,
+                                    bool replace) const;
+  // The file appears, or is replaced, in one step. Without `replace`, one that
+  // exists is kept, and is ALREADY_EXISTS if its content differs.
+  absl::StatusOr<Effect> WriteFile(const std::string& name,
+                                   absl::string_view content,
+                                   const Attributes& attributes,
+                                   bool replace) const;
+  absl::Status SetAttributes(const Attributes& attributes) const;
+
+ private:
+  struct Closer {
+    void operator()(DIR* folder) const { closedir(folder); }
+  };
+
+  LocalFolder(DIR* folder, std::string path);
+  static absl::StatusOr<LocalFolder> OpenAt(int parent, const std::string& name,
+                                            int flags, std::string path);
+  int descriptor() const { return dirfd(folder_.get()); }
+  // Nullopt if `name` is free; an error if it is anything but a `type`.
+  absl::StatusOr<std::optional<LocalInfo>> Existing(const std::string& name,
+                                                    NodeType type) const;
+  absl::Status Publish(const std::string& name, absl::string_view content,
+                       const Attributes& attributes, Effect effect) const;
+
+  std::unique_ptr<DIR, Closer> folder_;
+  std::string path_;
+};
+
+}  // namespace stoa::fsstore

@@ -1,0 +1,4 @@
+if(TARGET fsstore)
+  stoa_test(fsstore PRIVATE stoa_fsstore)
+  add_dependencies(fsstore_test fsstore stoa)
+endif()
