@@ -1,0 +1,1 @@
+stoa_library(loadgen_run PUBLIC stoa_loadgen_workload)
