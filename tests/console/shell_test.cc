@@ -114,7 +114,7 @@ put 't', 'c', 'f:q', 'z', 5)");
   EXPECT_EQ(Scan("ROWPREFIXFILTER => 'b', COLUMNS => ['g']"), "bb=y");
   EXPECT_EQ(Scan("LIMIT => 1, VERSIONS => 3"), "a=new a=old");
   EXPECT_EQ(Scan("TIMERANGE => [3, 5]"), "b=x bb=y");
-  EXPECT_EQ(Scan("TIMESTAMP => 1"), "a=old");
+  EXPECT_EQ(Scan("TIMESTAMP => 1, CACHE => 100"), "a=old");
   EXPECT_EQ(Scan(R"-(FILTER => "ValueFilter(=, 'binary:z')")-"), "c=z");
 
   Output(
@@ -187,6 +187,11 @@ TEST_F(ShellTest, ReadsAFileAsWindowsSavesIt) {
   EXPECT_EQ(Scan(), R"(r=\xC3\xA9)");
   EXPECT_THAT(RunStoa({"shell", "--db", db, file + "2"}).err,
               HasSubstr("cannot open " + file));
+}
+
+TEST_F(ShellTest, ALoneCarriageReturnEndsALine) {
+  EXPECT_EQ(Output("# comment\rcreate 't', 'f'\r"), "Created table t\n");
+  EXPECT_THAT(Error("list\r\r\noops"), HasSubstr(":3:1: "));
 }
 
 TEST_F(ShellTest, OnATerminalItGoesOnAfterAnError) {

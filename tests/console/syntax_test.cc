@@ -64,6 +64,7 @@ TEST(SyntaxTest, ErrorsPointAtTheirCause) {
   for (const Case& each :
        {Case{"a 't' 'u'", 6, "a comma"}, Case{"a t", 2, "quotes around t"},
         Case{"a 't", 2, "not closed"}, Case{"a 't,\n'", 2, "not closed"},
+        Case{std::string("\xFF\xFEl\0s\0", 6), 3, "UTF-16"},
         Case{"a 007", 2, "leading zero"}, Case{"a 1.5", 2, "whole number"},
         Case{"a 9223372036854775808", 2, "64 bits"},
         Case{R"(a "\q")", 3, "unknown escape"},

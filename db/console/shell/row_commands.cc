@@ -46,6 +46,10 @@ absl::StatusOr<ScanSpec> ReadScan(const Invocation& call) {
                                  {"LIMIT", Into(spec.limit)},
                                  {"REVERSED", Into(spec.reverse)},
                                  {"RAW", Into(spec.raw)}});
+  // HBase's hints on pace, which change no result.
+  for (const char* hint : {"CACHE", "CACHE_BLOCKS", "INTERVAL"}) {
+    options.push_back({hint, [](const Value&) { return absl::OkStatus(); }});
+  }
   STOA_RETURN_IF_ERROR(ReadOptions(call.arguments[1], options));
   if (spec.reverse) {
     // In HBase, STARTROW is then the highest row, and STOPROW lies below.

@@ -7,17 +7,21 @@
 #include <cerrno>
 #include <clocale>
 #include <cstdlib>
+#include <deque>
 #include <fstream>
 #include <functional>
 #include <iostream>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "apps/database.h"
 #include "apps/output.h"
 #include "db/base/clock.h"
@@ -107,21 +111,40 @@ absl::Status OpenIfPresent(Session& session) {
   return absl::IsNotFound(status) ? absl::OkStatus() : status;
 }
 
+// A line ends with LF, CR LF or CR.
+class ScriptLines {
+ public:
+  explicit ScriptLines(std::istream& input) : input_(input) {}
+
+  std::optional<std::string> Next() {
+    if (ahead_.empty()) {
+      std::string text;
+      if (!std::getline(input_, text)) return std::nullopt;
+      if (count_ == 0 && text.starts_with("\uFEFF")) text.erase(0, 3);
+      ahead_ = absl::StrSplit(absl::StripSuffix(text, "\r"), '\r');
+    }
+    std::string line = std::move(ahead_.front());
+    ahead_.pop_front();
+    ++count_;
+    return line;
+  }
+  int64_t count() const { return count_; }
+
+ private:
+  std::istream& input_;
+  std::deque<std::string> ahead_;
+  int64_t count_ = 0;
+};
+
 absl::Status RunScript(const std::string& db, std::istream& input,
                        absl::string_view name) {
   Session session(db, /*share=*/false, Layout(0));
   STOA_RETURN_IF_ERROR(OpenIfPresent(session));
-  int64_t lines_read = 0;
-  const LineSource next_line = [&](const char*) -> std::optional<std::string> {
-    std::string line;
-    if (!std::getline(input, line)) return std::nullopt;
-    if (lines_read++ == 0 && line.starts_with("\uFEFF")) line.erase(0, 3);
-    if (line.ends_with('\r')) line.pop_back();
-    return line;
-  };
+  ScriptLines lines(input);
   while (!session.ended()) {
-    const int64_t first_line = lines_read + 1;
-    const std::optional<Entry> entry = ReadEntry(next_line);
+    const int64_t first_line = lines.count() + 1;
+    const std::optional<Entry> entry =
+        ReadEntry([&](const char* /*prompt*/) { return lines.Next(); });
     if (input.bad()) {
       return absl::ErrnoToStatus(errno, absl::StrCat("cannot read ", name));
     }

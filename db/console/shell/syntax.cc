@@ -262,6 +262,10 @@ class Parser {
 }  // namespace
 
 absl::StatusOr<std::vector<Statement>> Parse(absl::string_view source) {
+  if (const size_t zero = source.find('\0'); zero != absl::string_view::npos) {
+    return ErrorAt(
+        zero, "a zero byte, as in a UTF-16 file; save the script as UTF-8");
+  }
   return Parser(source).Statements();
 }
 
