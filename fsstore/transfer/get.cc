@@ -31,6 +31,8 @@ absl::StatusOr<Place> OpenPlace(const std::string& folder,
 absl::StatusOr<Place> ChoosePlace(const Entry& source,
                                   absl::string_view copy_name,
                                   const std::string& target) {
+  if (target.empty())
+    return absl::InvalidArgumentError("the local path is empty");
   const absl::string_view name = LastName(target);
   std::error_code not_a_folder;
   if (std::filesystem::is_directory(target, not_a_folder) ||

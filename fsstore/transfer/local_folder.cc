@@ -66,30 +66,34 @@ absl::StatusOr<LocalInfo> InspectPath(const std::string& path) {
   return Describe(info);
 }
 
-LocalFolder::LocalFolder(DIR* folder, std::string path)
-    : folder_(folder), path_(std::move(path)) {}
+LocalFolder::LocalFolder(int descriptor, std::string path)
+    : descriptor_(descriptor), path_(std::move(path)) {}
+
+LocalFolder::LocalFolder(LocalFolder&& other) noexcept
+    : descriptor_(std::exchange(other.descriptor_, -1)),
+      path_(std::move(other.path_)),
+      listing_(std::move(other.listing_)) {}
+
+LocalFolder::~LocalFolder() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
 
 absl::StatusOr<LocalFolder> LocalFolder::OpenAt(int parent,
                                                 const std::string& name,
                                                 int flags, std::string path) {
   const int opened =
-      openat(parent, name.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC | flags);
+      openat(parent, name.c_str(), O_DIRECTORY | O_CLOEXEC | flags);
   if (opened < 0) return LastError();
-  if (DIR* folder = fdopendir(opened)) {
-    return LocalFolder(folder, std::move(path));
-  }
-  const absl::Status error = LastError();
-  close(opened);
-  return error;
+  return LocalFolder(opened, std::move(path));
 }
 
 absl::StatusOr<LocalFolder> LocalFolder::Open(const std::string& path) {
-  return OpenAt(AT_FDCWD, path, 0, path);
+  return OpenAt(AT_FDCWD, path, O_PATH, path);
 }
 
 absl::StatusOr<LocalFolder> LocalFolder::OpenFolder(
     const std::string& name) const {
-  return OpenAt(descriptor(), name, O_NOFOLLOW, PathOf(name));
+  return OpenAt(descriptor_, name, O_RDONLY | O_NOFOLLOW, PathOf(name));
 }
 
 std::string LocalFolder::PathOf(absl::string_view name) const {
@@ -98,8 +102,14 @@ std::string LocalFolder::PathOf(absl::string_view name) const {
 }
 
 absl::StatusOr<std::optional<std::string>> LocalFolder::NextName() {
+  if (listing_ == nullptr) {
+    STOA_ASSIGN_OR_RETURN(LocalFolder again, OpenFolder("."));
+    listing_.reset(fdopendir(again.descriptor_));
+    if (listing_ == nullptr) return LastError();
+    again.descriptor_ = -1;  // The listing owns it now.
+  }
   errno = 0;
-  while (const dirent* entry = readdir(folder_.get())) {
+  while (const dirent* entry = readdir(listing_.get())) {
     std::string name = entry->d_name;
     if (name != "." && name != "..") return name;
   }
@@ -109,7 +119,7 @@ absl::StatusOr<std::optional<std::string>> LocalFolder::NextName() {
 
 absl::StatusOr<LocalInfo> LocalFolder::Inspect(const std::string& name) const {
   struct stat info;
-  if (fstatat(descriptor(), name.c_str(), &info, AT_SYMLINK_NOFOLLOW) != 0) {
+  if (fstatat(descriptor_, name.c_str(), &info, AT_SYMLINK_NOFOLLOW) != 0) {
     return LastError();
   }
   return Describe(info);
@@ -118,7 +128,7 @@ absl::StatusOr<LocalInfo> LocalFolder::Inspect(const std::string& name) const {
 absl::StatusOr<std::string> LocalFolder::ReadFile(
     const std::string& name) const {
   // Without O_NONBLOCK, a pipe that took the file's place would hang the open.
-  const int file = openat(descriptor(), name.c_str(),
+  const int file = openat(descriptor_, name.c_str(),
                           O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
   if (file < 0) return LastError();
   const absl::Cleanup closer = [file] { close(file); };
@@ -155,13 +165,13 @@ absl::StatusOr<Effect> LocalFolder::MakeFolder(const std::string& name,
   STOA_ASSIGN_OR_RETURN(const std::optional<LocalInfo> existing,
                         Existing(name, NodeType::kFolder));
   if (!existing) {
-    if (mkdirat(descriptor(), name.c_str(), S_IRWXU) != 0) return LastError();
+    if (mkdirat(descriptor_, name.c_str(), S_IRWXU) != 0) return LastError();
     return Effect::kCreated;
   }
   if (!replace) return Effect::kKept;
   const uint32_t mode = existing->attributes.mode;
   if ((mode & S_IRWXU) != S_IRWXU &&
-      fchmodat(descriptor(), name.c_str(), mode | S_IRWXU,
+      fchmodat(descriptor_, name.c_str(), mode | S_IRWXU,
                AT_SYMLINK_NOFOLLOW) != 0) {
     return LastError();
   }
@@ -191,10 +201,10 @@ absl::Status LocalFolder::Publish(const std::string& name,
                                   Effect effect) const {
   const bool replaces = effect == Effect::kReplaced;
   const std::string draft = ".fsstore-" + NodeId::Random().ToString();
-  const int file = openat(descriptor(), draft.c_str(),
+  const int file = openat(descriptor_, draft.c_str(),
                           O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (file < 0) return LastError();
-  absl::Cleanup discard = [&] { unlinkat(descriptor(), draft.c_str(), 0); };
+  absl::Cleanup discard = [&] { unlinkat(descriptor_, draft.c_str(), 0); };
 
   absl::Status status = WriteAll(file, content);
   status.Update(SetAttributesOf(file, attributes));
@@ -203,7 +213,7 @@ absl::Status LocalFolder::Publish(const std::string& name,
   if (close(file) != 0) status.Update(LastError());
   STOA_RETURN_IF_ERROR(status);
   const auto rename = [&](unsigned flags) {
-    return renameat2(descriptor(), draft.c_str(), descriptor(), name.c_str(),
+    return renameat2(descriptor_, draft.c_str(), descriptor_, name.c_str(),
                      flags) == 0;
   };
   // The flag protects a file that appeared meanwhile. NFS does not know it.
@@ -216,7 +226,7 @@ absl::Status LocalFolder::Publish(const std::string& name,
 }
 
 absl::Status LocalFolder::SetAttributes(const Attributes& attributes) const {
-  return SetAttributesOf(descriptor(), attributes);
+  return SetAttributesOf(descriptor_, attributes);
 }
 
 }  // namespace stoa::fsstore

@@ -30,8 +30,13 @@ absl::StatusOr<LocalInfo> InspectPath(const std::string& path);
 // Errors do not repeat the name.
 class LocalFolder {
  public:
-  // Follows links: the user chose this path.
+  // Follows links: the user chose this path. It needs no right to list the
+  // folder, and the result does not support SetAttributes.
   static absl::StatusOr<LocalFolder> Open(const std::string& path);
+
+  LocalFolder(LocalFolder&& other) noexcept;
+  LocalFolder& operator=(LocalFolder&&) = delete;
+  ~LocalFolder();
 
   // For messages.
   const std::string& path() const { return path_; }
@@ -63,18 +68,18 @@ class LocalFolder {
     void operator()(DIR* folder) const { closedir(folder); }
   };
 
-  LocalFolder(DIR* folder, std::string path);
+  LocalFolder(int descriptor, std::string path);
   static absl::StatusOr<LocalFolder> OpenAt(int parent, const std::string& name,
                                             int flags, std::string path);
-  int descriptor() const { return dirfd(folder_.get()); }
   // Nullopt if `name` is free; an error if it is anything but a `type`.
   absl::StatusOr<std::optional<LocalInfo>> Existing(const std::string& name,
                                                     NodeType type) const;
   absl::Status Publish(const std::string& name, absl::string_view content,
                        const Attributes& attributes, Effect effect) const;
 
-  std::unique_ptr<DIR, Closer> folder_;
+  int descriptor_;
   std::string path_;
+  std::unique_ptr<DIR, Closer> listing_;  // From the first NextName on.
 };
 
 }  // namespace stoa::fsstore

@@ -196,6 +196,8 @@ absl::StatusOr<Source> OpenSource(const std::string& path) {
 }  // namespace
 
 absl::StatusOr<Source> Source::Open(const std::string& path) {
+  if (path.empty())
+    return absl::InvalidArgumentError("the local path is empty");
   absl::StatusOr<Source> source = OpenSource(path);
   if (!source.ok()) return WithContext(source.status(), Shown(path));
   return source;

@@ -86,9 +86,9 @@ absl::StatusOr<TransferSummary> Transfer::Finish() {
   if (stop_reason_.ok()) return summary_;
   return absl::Status(
       stop_reason_.code(),
-      absl::StrFormat(
-          "%s; the copy at %s may lack files, but those in it are whole",
-          stop_reason_.message(), summary_.target));
+      absl::StrFormat("%s; the files at %s are whole, and copying SOURCE/. "
+                      "there adds those that a folder still lacks",
+                      stop_reason_.message(), summary_.target));
 }
 
 absl::string_view LastName(absl::string_view path) {

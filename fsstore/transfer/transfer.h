@@ -14,7 +14,7 @@
 
 namespace stoa::fsstore {
 
-// Deeper folders are left out. Each level holds a file descriptor.
+// Deeper folders are left out. Each level holds up to two file descriptors.
 inline constexpr int kMaxTreeDepth = 256;
 
 struct TransferOptions {

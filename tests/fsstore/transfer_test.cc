@@ -101,6 +101,7 @@ TEST_F(TransferTest, PutChoosesItsPlaceAsCpDoes) {
   STOA_EXPECT_ERROR(PutTree(local / "tree", "/c/d"), kNotFound, "/c: no");
   STOA_EXPECT_ERROR(PutTree(local / "tree/file", "/file/"), kFailedPrecondition,
                     "not a folder");
+  STOA_EXPECT_ERROR(PutTree("", "/"), kInvalidArgument, "empty");
   STOA_EXPECT_ERROR(PutTree(local / "typo", "/"), kNotFound, "typo: No such");
   EXPECT_EQ(Must(PutTree(local / "tree", "/file")).problems, 1);
   EXPECT_THAT(problems, ElementsAre(HasSubstr("a file with this name")));
@@ -120,6 +121,7 @@ TEST_F(TransferTest, GetChoosesItsPlaceAsCpDoes) {
 
   STOA_EXPECT_ERROR(GetTree("/tree/file", local / "c/"), kNotFound, "c/: No");
   STOA_EXPECT_ERROR(GetTree("/tree", local / "c/d"), kNotFound, "c/: No");
+  STOA_EXPECT_ERROR(GetTree("/tree", ""), kInvalidArgument, "empty");
   STOA_EXPECT_ERROR(GetTree("/typo", local.path()), kNotFound, "/typo: no");
   EXPECT_EQ(Must(GetTree("/tree", local / "file")).problems, 1);
   EXPECT_THAT(problems, ElementsAre(HasSubstr("a file with this name")));
