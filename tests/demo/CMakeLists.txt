@@ -1,0 +1,2 @@
+stoa_test(demo PRIVATE stoa_apps)
+add_dependencies(demo_test programs)
