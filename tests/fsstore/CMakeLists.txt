@@ -1,4 +1,2 @@
-if(TARGET fsstore)
-  stoa_test(fsstore PRIVATE stoa_fsstore)
-  add_dependencies(fsstore_test fsstore stoa)
-endif()
+stoa_test(fsstore PRIVATE stoa_fsstore)
+add_dependencies(fsstore_test fsstore stoa)
