@@ -56,6 +56,8 @@ class AllOf final : public Evaluator {
   }
 
   Ruling Judge(Cell cell) override {
+    // SKIP goes on showing cells to a list that is done.
+    if (context_.watched && Done()) return Refuse(Step::kNextFamily);
     Ruling all = kInclude;
     for (const Member& member : members_) {
       if (!all.include && !member.advises_seeks) continue;
@@ -274,12 +276,17 @@ class SkipRows final : public Monitor {
  public:
   using Monitor::Monitor;
 
+  bool Done() const override { return done_; }
   bool StartRow(absl::string_view row) override {
-    refused_ = !filter_->StartRow(row);
+    refused_ = done_ || !filter_->StartRow(row);
+    done_ |= refused_ && filter_->Done() && filter_->EndsScan();
     return !refused_;
   }
   absl::string_view RowHint() const override { return filter_->RowHint(); }
   bool DropsRow() override { return refused_; }
+
+ private:
+  bool done_ = false;
 };
 
 class WhileMatching final : public Monitor {
