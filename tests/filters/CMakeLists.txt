@@ -1,0 +1,1 @@
+stoa_test(filters PRIVATE stoa_client stoa_node)
