@@ -102,6 +102,12 @@ TEST_F(MobTest, OrdinaryCompactionDoesNotRewriteMobFiles) {
   ExpectValues(0, 10);
 }
 
+TEST_F(MobTest, ManySmallFilesAreMergedUnasked) {
+  Fill(20);
+  EXPECT_TRUE(Eventually([&] { return Store().mob_files < 16; }));
+  ExpectValues(0, 40);
+}
+
 TEST_F(MobTest, SpaceComesBackAfterDeletes) {
   options_.tuning.small_mob_file_bytes = 1;
   Create({{.name = "f", .mob = true}});
