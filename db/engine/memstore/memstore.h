@@ -6,6 +6,7 @@
 #include <limits>
 #include <memory>
 
+#include "db/base/mutex.h"
 #include "db/engine/cursor.h"
 #include "db/engine/memstore/arena.h"
 #include "db/engine/memstore/memory_budget.h"
@@ -14,19 +15,23 @@
 namespace stoa {
 
 // Cells in memory, sorted in a skip list. One thread at a time adds; any number
-// read meanwhile, without locks. Nothing is ever removed.
+// read meanwhile, and cursors take no lock. Nothing is ever removed.
+//
+// Finding a cell's place is a chain of cache misses. So new cells wait until
+// there are several, or until someone wants to read, and their searches then
+// take turns, which lets the misses overlap.
 class MemStore {
  public:
   // `budget` may be null, and otherwise must outlive the MemStore.
   explicit MemStore(MemoryBudget* budget) : arena_(budget) {}
 
   // Copies the cell. Sequence numbers must rise. Returns the bytes it takes.
-  int64_t Add(Cell cell, Sequence sequence);
+  int64_t Add(Cell cell, Sequence sequence) ABSL_LOCKS_EXCLUDED(mu_);
 
   // Sees at least what was added before it. Must not outlive the MemStore.
-  std::unique_ptr<Cursor> NewCursor() const;
+  std::unique_ptr<Cursor> NewCursor() const ABSL_LOCKS_EXCLUDED(mu_);
 
-  bool empty() const { return head_[0].load() == nullptr; }
+  bool empty() const { return empty_; }
   bool has_markers() const { return has_markers_; }
   bool has_version_markers() const { return has_version_markers_; }
   bool has_tags() const { return has_tags_; }
@@ -39,22 +44,26 @@ class MemStore {
  private:
   class ListCursor;
   struct Node;
+  class Search;
   using Link = std::atomic<Node*>;
 
   static constexpr int kMaxHeight = 14;
+  static constexpr size_t kBatchNodes = 24;
 
-  // The last node before some key on each level; null stands for the head.
-  using Path = std::array<Node*, kMaxHeight>;
-
-  // Returns the first node at or after `key`.
-  Node* Find(CellKey key, Path& path) const;
+  void LinkWaiting() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
+  // A null node stands for the head.
   Link& LinkAfter(Node* node, int level) const;
   int RandomHeight();
   void Describe(Cell cell, Sequence sequence);
 
   Arena arena_;
+  // Linking changes nothing that a reader could tell, so a reader may do it.
   mutable std::array<Link, kMaxHeight> head_{};
-  std::atomic<int> height_ = 1;
+  mutable std::atomic<int> height_ = 1;
+  mutable Mutex mu_;
+  mutable std::array<Node*, kBatchNodes> waiting_ ABSL_GUARDED_BY(mu_);
+  mutable std::atomic<size_t> waiting_count_ = 0;  // Changes under the lock.
+  std::atomic<bool> empty_ = true;
   uint64_t random_ = 0x9E3779B97F4A7C15;
 
   Timestamp newest_marker_ = -1;

@@ -1,5 +1,6 @@
 #include "db/engine/read/scanner.h"
 
+#include <limits>
 #include <utility>
 
 #include "absl/strings/str_format.h"
@@ -32,12 +33,13 @@ absl::Status Scanner::ReadPage(const PageLimits& limits, std::string& out,
   page_deadline_ = Uptime() + limits.time;
   rows_since_clock_ = 0;
   if (!std::exchange(opened_, true)) STOA_RETURN_IF_ERROR(Open());
+  if (on_row_ && !in_row_ && IsPlain()) CopyPlainRows(limits, out);
 
   const CellFilter* const filter = reader_.filter();
   while (true) {
     if (!in_row_) {
       STOA_RETURN_IF_ERROR(reader_.cells().status());
-      if (filter != nullptr && filter->Done()) {
+      if ((filter != nullptr && filter->Done()) || IsAtLimit()) {
         progress.state = State::kScanDone;
         break;
       }
@@ -56,7 +58,8 @@ absl::Status Scanner::ReadPage(const PageLimits& limits, std::string& out,
       if (!ended) break;
       in_row_ = false;
       if (row_counts_ && plan_.aggregate) ++progress.totals.rows;
-      if (row_counts_ && ++rows_ == plan_.row_limit) {
+      if (row_counts_) ++rows_;
+      if (IsAtLimit()) {
         progress.state = State::kScanDone;
         break;
       }
@@ -96,6 +99,24 @@ absl::Status Scanner::Open() {
              ? reader_.cells().SeekRow(range.start)
              : reader_.cells().SeekRowBefore(range.stop));
   return absl::OkStatus();
+}
+
+bool Scanner::IsPlain() {
+  return plan_.direction == Direction::kForward && plan_.cells.versions == 1 &&
+         reader_.filter() == nullptr && !plan_.aggregate &&
+         plan_.resume_after.empty() && reader_.cells().IsPlain();
+}
+
+void Scanner::CopyPlainRows(const PageLimits& limits, std::string& out) {
+  const CopyLimits copy{.stop = plan_.range.stop,
+                        .rows = plan_.row_limit > 0
+                                    ? plan_.row_limit - rows_
+                                    : std::numeric_limits<int64_t>::max(),
+                        .bytes = limits.bytes};
+  int64_t rows = 0;
+  Arrive(reader_.cells().CopyRows(copy, out, rows));
+  rows_ += rows;
+  context_.metrics.rows_examined += rows;
 }
 
 absl::StatusOr<bool> Scanner::ReadRowOrPiece(const PageLimits& limits,

@@ -35,6 +35,11 @@ class Scanner {
 
  private:
   absl::Status Open();
+  // Whether the scan wants the newest cell of every column, and nothing can
+  // hide one.
+  bool IsPlain();
+  void CopyPlainRows(const PageLimits& limits, std::string& out);
+  bool IsAtLimit() const { return rows_ > 0 && rows_ == plan_.row_limit; }
   // Returns whether the row has ended.
   absl::StatusOr<bool> ReadRowOrPiece(const PageLimits& limits,
                                       std::string& out, Totals& totals);

@@ -103,16 +103,18 @@ absl::Status SelectColumns(const RegionView& view,
   return absl::OkStatus();
 }
 
-absl::StatusOr<bool> AddSources(const Selection& selection,
-                                const ReadBounds& bounds, ReadContext& context,
-                                MergeCursor& merge) {
-  bool markers = false;
+absl::StatusOr<SourceTraits> AddSources(const Selection& selection,
+                                        const ReadBounds& bounds,
+                                        ReadContext& context,
+                                        MergeCursor& merge) {
+  SourceTraits traits;
   for (const FamilySelection& family : selection) {
     const Store& store = *family.store;
     const MemStore* const active = store.active.get();
     for (const MemStore* memstore : {active, store.frozen.get()}) {
       if (memstore == nullptr || memstore->empty()) continue;
-      markers |= memstore->has_markers();
+      traits.markers |= memstore->has_markers();
+      traits.tags |= memstore->has_tags();
       merge.Add(memstore->NewCursor());
     }
     for (const std::shared_ptr<const StoreFile>& file : store.files) {
@@ -120,11 +122,12 @@ absl::StatusOr<bool> AddSources(const Selection& selection,
                             BearsOn(*file->reader, family, bounds, context));
       if (!needed) continue;
       ++context.metrics.files;
-      markers |= file->reader->summary().may_have_markers;
+      traits.markers |= file->reader->summary().may_have_markers;
+      traits.tags |= file->reader->summary().may_have_tags;
       merge.Add(file->reader->NewCursor(context));
     }
   }
-  return markers;
+  return traits;
 }
 
 }  // namespace stoa

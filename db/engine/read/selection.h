@@ -38,10 +38,16 @@ struct ReadBounds {
   TimeRange time;
 };
 
-// Adds a cursor for each MemStore and file that can bear on the read. Returns
-// whether any of them may hold a delete marker.
-absl::StatusOr<bool> AddSources(const Selection& selection,
-                                const ReadBounds& bounds, ReadContext& context,
-                                MergeCursor& merge);
+// What any of a read's sources may hold, up to its read point.
+struct SourceTraits {
+  bool markers = false;
+  bool tags = false;
+};
+
+// Adds a cursor for each MemStore and file that can bear on the read.
+absl::StatusOr<SourceTraits> AddSources(const Selection& selection,
+                                        const ReadBounds& bounds,
+                                        ReadContext& context,
+                                        MergeCursor& merge);
 
 }  // namespace stoa

@@ -35,8 +35,10 @@ absl::Status VisibleCells::Open(const RegionView& view,
     families_.push_back(
         {family.schema->name, ExpiredUpTo(*family.schema, point_.now_ms)});
   }
-  STOA_ASSIGN_OR_RETURN(has_markers_,
+  STOA_ASSIGN_OR_RETURN(const SourceTraits sources,
                         AddSources(selection_, bounds, context, merge_));
+  has_markers_ = sources.markers;
+  has_tags_ = sources.tags;
   if (point_.pending != nullptr) {
     has_markers_ |= point_.pending->has_markers();
     merge_.Add(point_.pending->NewCursor());
@@ -66,6 +68,21 @@ bool VisibleCells::NextRow() {
       merge_.SeekForward(search_.AfterRow(row()));
     }
   }
+  return EnterRow();
+}
+
+bool VisibleCells::IsPlain() const {
+  return !raw_ && !has_markers_ && !has_tags_ && point_.pending == nullptr &&
+         time_.from == 0 && time_.to == kLatest &&
+         std::ranges::all_of(selection_, [](const FamilySelection& family) {
+           return family.qualifiers.empty() &&
+                  family.schema->ttl == absl::InfiniteDuration();
+         });
+}
+
+bool VisibleCells::CopyRows(const CopyLimits& limits, std::string& out,
+                            int64_t& rows) {
+  rows = CopyNewestCells(merge_, point_.sequence, limits, out);
   return EnterRow();
 }
 

@@ -8,6 +8,7 @@
 #include "absl/strings/string_view.h"
 #include "db/engine/read/delete_tracker.h"
 #include "db/engine/read/merge_cursor.h"
+#include "db/engine/read/newest_cells.h"
 #include "db/engine/read/selection.h"
 #include "db/model/cell_order.h"
 
@@ -47,6 +48,12 @@ class VisibleCells {
   bool Next();
   Cell cell() const { return merge_.cell(); }
 
+  // Whether the first visible cell of each stored column is just its newest.
+  bool IsPlain() const;
+  // From the start of a row of a plain walk: see CopyNewestCells. It is a move
+  // to a row, like those above.
+  bool CopyRows(const CopyLimits& limits, std::string& out, int64_t& rows);
+
   // These change where the next call of Next goes.
   void SkipColumn();
   void SkipTo(absl::string_view family, absl::string_view qualifier);
@@ -79,6 +86,7 @@ class VisibleCells {
   absl::InlinedVector<Family, 2> families_;  // Beside `selection_`.
   MergeCursor merge_;
   bool has_markers_ = false;
+  bool has_tags_ = false;
   SearchKey search_;
   DeleteTracker deletes_;
 
