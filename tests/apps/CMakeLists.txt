@@ -1,0 +1,1 @@
+stoa_test(apps PRIVATE stoa_apps)
