@@ -1,11 +1,9 @@
 #include "adaggregator/commands.h"
 
-#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -112,7 +110,7 @@ absl::StatusOr<int64_t> ParseBound(absl::string_view option,
 
 absl::StatusOr<ReportQuery> MakeQuery(const ReportCommand& command) {
   ReportQuery query = {.campaign = command.campaign};
-  if (query.campaign) absl::StripAsciiWhitespace(&*query.campaign);
+  if (query.campaign) query.campaign = Canonical(*query.campaign);
   STOA_ASSIGN_OR_RETURN(query.from,
                         ParseBound("--from", command.from, query.from));
   STOA_ASSIGN_OR_RETURN(query.to, ParseBound("--to", command.to, query.to));

@@ -3,6 +3,9 @@
 #include <isa-l/crc64.h>
 #include <utf8proc.h>
 
+#include <algorithm>
+#include <cstdlib>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "stoa/bytes.h"
@@ -41,6 +44,23 @@ bool IsControl(int32_t code) {
   }
 }
 
+std::string Normalize(absl::string_view text, int options) {
+  const auto plain_spaces = [](int32_t code, void* /*unused*/) -> int32_t {
+    return utf8proc_category(code) == UTF8PROC_CATEGORY_ZS ? ' ' : code;
+  };
+  uint8_t* mapped = nullptr;
+  if (!std::all_of(text.begin(), text.end(), absl::ascii_isascii)) {
+    const auto size = utf8proc_map_custom(
+        Bytes(text), std::ssize(text), &mapped,
+        static_cast<utf8proc_option_t>(options), plain_spaces, nullptr);
+    if (size >= 0)
+      text = {reinterpret_cast<char*>(mapped), static_cast<size_t>(size)};
+  }
+  std::string normal(absl::StripAsciiWhitespace(text));
+  std::free(mapped);
+  return normal;
+}
+
 // The next character that matters in a name, or 0 at its end.
 char TakeNameCharacter(absl::string_view& name) {
   while (!name.empty()) {
@@ -77,15 +97,25 @@ int DisplayWidth(absl::string_view text) {
   return width;
 }
 
-bool IsUtf8(absl::string_view text) {
+bool IsPlainText(absl::string_view text) {
   while (!text.empty()) {
-    if (absl::ascii_isascii(text.front())) {
+    const char c = text.front();
+    if (absl::ascii_isprint(c) || c == '\t' || c == '\n') {
       text.remove_prefix(1);
-    } else if (TakeCharacter(text).code < 0) {
+    } else if (const int32_t code = TakeCharacter(text).code;
+               code < 0 || utf8proc_category(code) == UTF8PROC_CATEGORY_CC) {
       return false;
     }
   }
   return true;
+}
+
+std::string Canonical(absl::string_view text) {
+  return Normalize(text, UTF8PROC_STABLE | UTF8PROC_COMPOSE);
+}
+
+std::string CanonicalWord(absl::string_view text) {
+  return Normalize(text, UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT);
 }
 
 bool SameName(absl::string_view a, absl::string_view b) {

@@ -17,7 +17,15 @@ std::string Quoted(absl::string_view text);
 // The terminal columns that Displayable text takes.
 int DisplayWidth(absl::string_view text);
 
-bool IsUtf8(absl::string_view text);
+// Whether it is UTF-8 with no control characters but tabs and line feeds.
+bool IsPlainText(absl::string_view text);
+
+// One spelling for text that looks the same: composed (NFC), with plain spaces,
+// and none at either end. Text that is not UTF-8 is only trimmed.
+std::string Canonical(absl::string_view text);
+
+// Canonical, and with look-alikes such as full-width letters replaced (NFKC).
+std::string CanonicalWord(absl::string_view text);
 
 // Whether two field names differ at most in letter case, spaces, '_' and '-'.
 bool SameName(absl::string_view a, absl::string_view b);

@@ -23,10 +23,25 @@ bool IsOneOf(absl::string_view value,
   });
 }
 
-Event OfType(absl::string_view type) {
+Event OfType(absl::string_view text) {
+  std::string type = CanonicalWord(text);
   if (absl::EqualsIgnoreCase(type, "impression")) return {.impression = true};
   if (absl::EqualsIgnoreCase(type, "click")) return {.click = true};
-  return {.ignored_type = type};
+  return {.ignored_type = std::move(type)};
+}
+
+// An error continues a sentence about the campaign.
+absl::Status CheckCampaign(absl::string_view campaign) {
+  if (campaign.empty()) return absl::InvalidArgumentError("is empty");
+  if (campaign.size() > kMaxCampaignBytes) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("is longer than ", kMaxCampaignBytes, " bytes"));
+  }
+  if (!IsPlainText(campaign)) {
+    return absl::InvalidArgumentError(
+        "has a control character, or is not UTF-8");
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -64,21 +79,9 @@ void AddMappingOptions(apps::Command& command, MappingOptions& options) {
                "A CSV file's first row is an event");
 }
 
-absl::Status CheckCampaign(absl::string_view campaign) {
-  if (campaign.empty()) return absl::InvalidArgumentError("is empty");
-  if (campaign.size() > kMaxCampaignBytes) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("is longer than ", kMaxCampaignBytes, " bytes"));
-  }
-  if (absl::StrContains(campaign, '\0') || !IsUtf8(campaign)) {
-    return absl::InvalidArgumentError("is not UTF-8 text");
-  }
-  return absl::OkStatus();
-}
-
 absl::StatusOr<Mapping> Mapping::Create(MappingOptions options) {
   if (options.campaign) {
-    absl::StripAsciiWhitespace(&*options.campaign);
+    options.campaign = Canonical(*options.campaign);
     if (const auto valid = CheckCampaign(*options.campaign); !valid.ok()) {
       return absl::InvalidArgumentError(
           absl::StrCat("--campaign ", valid.message()));
@@ -115,10 +118,9 @@ absl::StatusOr<Event> Mapping::Interpret(FieldValues values) const {
   STOA_ASSIGN_OR_RETURN(Event event, InterpretType(values[kTypeField]));
   if (!event.counts()) return event;
 
-  event.campaign = values[kCampaignField];
-  if (options_.campaign) {
-    event.campaign = *options_.campaign;
-  } else if (const auto valid = CheckCampaign(event.campaign); !valid.ok()) {
+  event.campaign = options_.campaign ? *options_.campaign
+                                     : Canonical(values[kCampaignField]);
+  if (const auto valid = CheckCampaign(event.campaign); !valid.ok()) {
     return BadField(kCampaignField, event.campaign, valid.message());
   }
 

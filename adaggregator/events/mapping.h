@@ -21,13 +21,12 @@ using FieldNames = std::array<std::string, kFieldCount>;
 // As text; empty for a field that the record lacks.
 using FieldValues = std::array<absl::string_view, kFieldCount>;
 
-// Its views last as long as the FieldValues and the Mapping that it came from.
 struct Event {
-  absl::string_view campaign;
-  int64_t hour = 0;  // Its start, in seconds since 1970.
+  std::string campaign;  // Canonical.
+  int64_t hour = 0;      // Its start, in seconds since 1970.
   bool impression = false;
   bool click = false;
-  absl::string_view ignored_type;  // Set instead of all the above.
+  std::string ignored_type;  // Set instead of all the above.
 
   bool counts() const { return impression || click; }
 };
@@ -44,9 +43,6 @@ struct MappingOptions {
 };
 
 void AddMappingOptions(apps::Command& command, MappingOptions& options);
-
-// An error continues a sentence about the campaign, such as "is empty".
-absl::Status CheckCampaign(absl::string_view campaign);
 
 // Says which fields of a record matter, and makes an event of their values.
 class Mapping {

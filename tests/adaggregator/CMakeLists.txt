@@ -1,0 +1,2 @@
+stoa_test(adaggregator PRIVATE stoa_adaggregator)
+add_dependencies(adaggregator_test adaggregator)

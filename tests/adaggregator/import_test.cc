@@ -1,0 +1,194 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "adaggregator/store/tables.h"
+#include "tests/adaggregator/counts.h"
+#include "tests/support/eventually.h"
+#include "tests/support/temp_folder.h"
+
+namespace stoa::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::string Lines(const std::vector<std::string>& lines) {
+  return absl::StrJoin(lines, "\n") + "\n";
+}
+
+class ImportTest : public testing::Test {
+ protected:
+  void Write(const std::string& text, std::ios::openmode mode = std::ios::out) {
+    std::ofstream(log_, mode) << text;
+  }
+
+  // What it prints, on either output.
+  std::string Import(int exit_code, const std::vector<std::string>& more = {}) {
+    const apps::Finished run =
+        RunAds(Join({"import", "--db", db_, log_}, more));
+    EXPECT_EQ(run.exit_code, exit_code) << run.err;
+    return run.out + run.err;
+  }
+
+  TempFolder folder_;
+  std::string db_ = folder_ / "db";
+  std::string log_ = folder_ / "log";
+  EventMaker events_{20};
+};
+
+// ZOZO's Open Bandit Dataset.
+TEST_F(ImportTest, CountsTheOpenBanditLogsExactly) {
+  Counts expected;
+  std::vector<std::string> command = {
+      "import",  "--db",         db_,         "--campaign-field",
+      "item_id", "--time-field", "timestamp", "--click-flag-field",
+      "click"};
+  for (const char* name :
+       {"bts_men", "bts_women", "random_men", "random_women"}) {
+    command.push_back(absl::StrCat(kSharedData, "/obd/", name, ".csv"));
+    const std::vector<std::string> lines = ReadLines(command.back());
+    if (lines.empty()) GTEST_SKIP() << command.back() << " is absent";
+    for (size_t i = 1; i < lines.size(); ++i) {
+      const std::vector<std::string> cells = absl::StrSplit(lines[i], ',');
+      const std::string& time = cells[1];
+      ASSERT_TRUE(time.ends_with("+00:00"));
+      auto& [impressions, clicks] = expected[{
+          cells[2], time.substr(0, 10) + "T" + time.substr(11, 2) + ":00:00Z"}];
+      ++impressions;
+      clicks += std::stoi(cells[4]);
+    }
+  }
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_EQ(RunAds(command).exit_code, 0);
+    EXPECT_EQ(ReportedCounts(db_), expected);
+  }
+}
+
+TEST_F(ImportTest, CountsThePlistaLogExactly) {
+  const PlistaLog plista;
+  if (plista.lines.empty()) GTEST_SKIP() << plista.path << " is absent";
+  log_ = plista.path;
+  EXPECT_THAT(Import(0, plista.mapping),
+              HasSubstr("counted 864 (impression=864 click=0), ignored 136 "
+                        "(recommendation_request=136), rejected 0"));
+  EXPECT_EQ(ReportedCounts(db_), plista.Count());
+}
+
+TEST_F(ImportTest, AFileCountsOnceUnderAnyName) {
+  const std::vector<std::string> lines = events_.Make(100);
+  Write(Lines(lines));
+  EXPECT_THAT(Import(0), HasSubstr("counted 100 "));
+  EXPECT_THAT(Import(0), HasSubstr("skipped 100 already read"));
+  log_ = folder_ / "copy";
+  Write(absl::StrJoin(lines, "\r\n\r\n"));
+  EXPECT_THAT(Import(0), HasSubstr("counted 0 "));
+  EXPECT_EQ(ReportedCounts(db_), events_.counts());
+}
+
+TEST_F(ImportTest, AGrowingLogAddsItsNewLinesEvenFromTheMiddleOfOne) {
+  const std::string text = Lines(events_.Make(12));
+  for (size_t size = text.find('\n'); size < text.size(); size += 97) {
+    Write(text.substr(0, size));
+    Import(0);
+  }
+  Write(text);
+  Import(0);
+  EXPECT_EQ(ReportedCounts(db_), events_.counts());
+  EXPECT_EQ(RunAds({"rejects", "--db", db_}).out, "");
+}
+
+TEST_F(ImportTest, AnotherFileOfTheSameNameIsCountedEvenIfItStartsAlike) {
+  const std::string first =
+      R"({"campaign":"a","type":"click","time":1700000000})"
+      "\n";
+  const std::string texts[] = {first + Lines(events_.Make(50)),
+                               first + Lines(events_.Make(50)),
+                               Lines(events_.Make(51))};
+  for (const char* outcome : {"counted 51 ", "counted 0 "}) {
+    for (const std::string& text : texts) {
+      Write(text);
+      EXPECT_THAT(Import(0), HasSubstr(outcome));
+    }
+  }
+  Counts expected = events_.counts();
+  expected[{"a", "2023-11-14T22:00:00Z"}] = {0, 2};
+  EXPECT_EQ(ReportedCounts(db_), expected);
+}
+
+TEST_F(ImportTest, RefusesToCountTheSameEventsAgainUnlessTold) {
+  std::vector<std::string> lines = events_.Make(200);
+  Write(Lines(lines));
+  Import(0);
+  EXPECT_THAT(Import(1, {"--time-zone", "Asia/Tokyo"}),
+              HasSubstr("other options"));
+  lines.erase(lines.begin() + 150);
+  Write(Lines(lines));
+  EXPECT_THAT(Import(1), HasSubstr("shorter or was edited"));
+  EXPECT_EQ(ReportedCounts(db_), events_.counts());
+  EXPECT_THAT(Import(0, {"--as-new"}), HasSubstr("counted 199 "));
+  EXPECT_THAT(Import(0, {"--as-new"}), HasSubstr("counted 0 "));
+}
+
+TEST_F(ImportTest, TheSameLinesCountForEachCampaignAndTypeThatTheyAreGiven) {
+  Write("time\n1700000000\n");
+  Import(0, {"--campaign", "a", "--type", "impression"});
+  Import(0, {"--campaign", "a", "--type", "click"});
+  Import(0, {"--campaign", "b", "--type", "click"});
+  EXPECT_EQ(ReportedCounts(db_),
+            (Counts{{{"a", "2023-11-14T22:00:00Z"}, {1, 1}},
+                    {{"b", "2023-11-14T22:00:00Z"}, {0, 1}}}));
+}
+
+TEST_F(ImportTest, AWrongMappingFailsAndCostsNothing) {
+  Write(Lines(events_.Make(30)));
+  EXPECT_THAT(Import(1, {"--time-field", "when"}),
+              HasSubstr("nothing could be counted: " + log_ +
+                        " line 1: field 'when' is missing"));
+  EXPECT_THAT(Import(1, {"--type-field", "campaign"}),
+              HasSubstr("no event's type is impression or click: c_"));
+  Import(0);
+  EXPECT_EQ(ReportedCounts(db_), events_.counts());
+  EXPECT_EQ(RunAds({"rejects", "--db", db_}).out, "");
+}
+
+TEST_F(ImportTest, KeepsEachMalformedEventAndGoesOn) {
+  Write(Lines(events_.Make(3)) + Lines(std::vector<std::string>(30, "oops")) +
+        Lines(events_.Make(3)));
+  EXPECT_THAT(Import(0),
+              testing::AllOf(HasSubstr("rejected 30"),
+                             HasSubstr("line 4: 'oops' is not valid")));
+  EXPECT_THAT(RunAds({"rejects", "--db", db_}).out,
+              HasSubstr("line 33: 'oops'"));
+  EXPECT_EQ(ReportedCounts(db_), events_.counts());
+}
+
+TEST_F(ImportTest, AMissingFileCreatesNothingAndStopsNoOther) {
+  EXPECT_THAT(Import(1), HasSubstr("No such file"));
+  EXPECT_FALSE(std::filesystem::exists(db_));
+  std::ofstream(folder_ / "other") << Lines(events_.Make(5));
+  EXPECT_THAT(Import(1, {folder_ / "other"}), HasSubstr("1 of 2 files"));
+  EXPECT_EQ(ReportedCounts(db_), events_.counts());
+}
+
+// The test owns the folder, and so can see when the first rows have landed.
+TEST_F(ImportTest, ResumesAfterAKillInTheMiddleOfABatch) {
+  EventMaker events(10'000);
+  Write(Lines(events.Make(60'000)));
+  const auto tables = Must(ads::Tables::Open(db_, apps::Access::kLongRunning));
+  apps::Subprocess import = StartAds({"import", "--db", db_, log_});
+  ASSERT_TRUE(Eventually([&] {
+    return tables.hours.Scan({.limit = 1}).begin() != RowStream::end();
+  }));
+  import.Signal(SIGKILL);
+  STOA_ASSERT_OK(import.Wait());
+  Write(Lines(events.Make(1000)), std::ios::app);
+  EXPECT_THAT(Import(0), HasSubstr("already read"));
+  EXPECT_TRUE(ReportedCounts(db_) == events.counts());
+}
+
+}  // namespace
+}  // namespace stoa::test
