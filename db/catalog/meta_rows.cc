@@ -62,19 +62,24 @@ absl::Status StatusOf(const Reply& reply) {
 absl::Status Scan(DataService& server, const std::string& prefix,
                   std::vector<Column> columns,
                   absl::FunctionRef<absl::Status(Cell)> visit) {
-  ScanRequest request{.plan = ScanPlan{.range = {prefix, PrefixEnd(prefix)},
-                                       .cells = {std::move(columns)}}};
-  while (true) {
+  const ScanRequest first{.plan = ScanPlan{.range = {prefix, PrefixEnd(prefix)},
+                                           .cells = {std::move(columns)}}};
+  std::string cells;
+  for (ScanRequest request = first;;) {
     const Reply reply = CallAndWait(server, kMetaRegion, request);
+    if (reply.outcome == Outcome::kNotServing && request.page > 0) {
+      // The server has dropped the scanner, and with it the read point.
+      request = first;
+      cells.clear();
+      continue;
+    }
     STOA_RETURN_IF_ERROR(StatusOf(reply));
-    for (const Cell cell : CellBlock(reply.cells)) {
-      STOA_RETURN_IF_ERROR(visit(cell));
-    }
-    if (reply.progress.state != ScanProgress::State::kMore) {
-      return absl::OkStatus();
-    }
+    cells += reply.cells;
+    if (reply.progress.state != ScanProgress::State::kMore) break;
     request = {.scanner = reply.scanner, .page = request.page + 1};
   }
+  for (const Cell cell : CellBlock(cells)) STOA_RETURN_IF_ERROR(visit(cell));
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<TableEntry>> ReadTables(

@@ -1,1 +1,1 @@
-stoa_test(api PRIVATE stoa_client stoa_node)
+stoa_test(api PRIVATE stoa_catalog stoa_client stoa_node)

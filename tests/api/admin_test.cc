@@ -1,6 +1,7 @@
 #include <atomic>
 #include <thread>
 
+#include "db/catalog/meta_rows.h"
 #include "tests/api/fixture.h"
 
 namespace stoa::test {
@@ -9,6 +10,39 @@ namespace {
 using AdminTest = DatabaseTest;
 using ::testing::Contains;
 using ::testing::Not;
+
+// Drops the first scanner that comes back for a third page.
+class ForgetfulServer final : public DataService {
+ public:
+  explicit ForgetfulServer(DataService& server) : server_(server) {}
+
+  bool forgot() const { return forgot_; }
+
+  void Submit(Call& call) override {
+    const auto& scan = std::get<ScanRequest>(call.request);
+    if (scan.page == 2 && !forgot_) {
+      forgot_ = true;
+      CallAndWait(server_, call.region,
+                  ScanRequest{.scanner = scan.scanner, .close = true});
+    }
+    server_.Submit(call);
+  }
+
+ private:
+  DataService& server_;
+  bool forgot_ = false;
+};
+
+TEST_F(AdminTest, AReadOfMetaStartsAgainIfItsScannerIsDropped) {
+  options_.tuning.max_page_bytes = 1;
+  Create({{"f"}}, {"a", "b", "c"});
+  remote();
+  ForgetfulServer server(network_->MetaServer());
+  const auto table = meta::ReadNamedTable(server, "t");
+  STOA_ASSERT_OK(table);
+  EXPECT_EQ(table->regions.size(), 4);
+  EXPECT_TRUE(server.forgot());
+}
 
 TEST_F(AdminTest, NamespacesKeepTablesApart) {
   STOA_ASSERT_OK(admin().CreateNamespace("shop"));
