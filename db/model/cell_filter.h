@@ -43,6 +43,10 @@ class CellFilter {
   // Forgets the previous row.
   virtual bool StartRow(absl::string_view /*row*/) { return true; }
 
+  // Whether StartRow may only be called for rows with a cell to judge. Which
+  // others are stored depends on flushes and compactions.
+  virtual bool WatchesRows() const { return false; }
+
   // After a row that StartRow refused or Judge left with kNextRow: a key to
   // leap to, or empty for simply the next row. Going forward, no row below it
   // can pass; in reverse, no row at or above it. Valid until the next call.

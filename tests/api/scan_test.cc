@@ -43,6 +43,16 @@ Strings KeysFrom(int first, int last) {
   return keys;
 }
 
+TEST_F(ScanTest, ADeletedRowDoesNotEndAWhileMatch) {
+  Create();
+  for (const char* row : {"a", "b", "c"}) Apply(Put(row));
+  Apply(RowMutation("b").DeleteRow());
+  const Filter filter = Filter::WhileMatch(
+      Filter::Row(CompareOp::kNotEqual, Comparator::Binary("b")));
+  AtEveryStage(
+      [&] { EXPECT_THAT(Keys({.filter = filter}), ElementsAre("a", "c")); });
+}
+
 TEST_F(ScanTest, RangesPrefixesAndLimitsWorkBothWays) {
   Fill();
   AtEveryStage([&] {

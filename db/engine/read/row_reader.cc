@@ -1,5 +1,7 @@
 #include "db/engine/read/row_reader.h"
 
+#include <utility>
+
 #include "absl/strings/str_format.h"
 #include "db/engine/mob/mob_reference.h"
 #include "db/model/cell_codec.h"
@@ -40,14 +42,19 @@ absl::Status RowReader::Open(const RegionView& view, ReadBounds bounds) {
 
 bool RowReader::StartRow() {
   ++context_.metrics.rows_examined;
-  left_early_ = filter_ != nullptr && !filter_->StartRow(cells_.row());
+  if (filter_ == nullptr) return true;
+  left_early_ = false;
+  on_first_cell_ = filter_->WatchesRows();
+  if (on_first_cell_ && !cells_.Next()) return false;
+  left_early_ = !filter_->StartRow(cells_.row());
   return !left_early_;
 }
 
 absl::StatusOr<bool> RowReader::ReadCells(std::string& out,
                                           size_t pause_at_bytes) {
   const size_t row_start = out.size();
-  for (int examined = 1; cells_.Next(); ++examined) {
+  for (int examined = 1; std::exchange(on_first_cell_, false) || cells_.Next();
+       ++examined) {
     Cell cell = cells_.cell();
     if (filter_ != nullptr) {
       STOA_ASSIGN_OR_RETURN(const bool more, Offer(cell, out));
@@ -161,7 +168,7 @@ absl::Status ReadRow(const RegionView& view, ReadPoint point,
   }
   if ((reader.filter() != nullptr && reader.filter()->Done()) ||
       !reader.StartRow()) {
-    return absl::OkStatus();
+    return reader.cells().status();
   }
 
   size_t pause_at_bytes =

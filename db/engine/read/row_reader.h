@@ -42,7 +42,7 @@ class RowReader {
   // Null if the read has none.
   const CellFilter* filter() const { return filter_.get(); }
 
-  // Begins the row that cells() is on. False if the filter refuses it.
+  // Begins the row that cells() is on. False if it can be passed over.
   bool StartRow();
 
   // Appends the row's cells to the CellBlock `out`. Returns true at the end of
@@ -70,6 +70,7 @@ class RowReader {
   std::unique_ptr<CellFilter> filter_;
   bool whole_rows_ = false;
   bool left_early_ = false;
+  bool on_first_cell_ = false;  // StartRow has moved to it.
   std::unique_ptr<MobReader::Found> fetched_;
   std::string counted_column_;
   int counted_versions_ = 0;

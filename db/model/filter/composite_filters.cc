@@ -1,6 +1,7 @@
 // Filters made of other filters.
 
 #include <algorithm>
+#include <type_traits>
 
 #include "db/model/filter/node.h"
 
@@ -339,7 +340,8 @@ Filter BuildMonitor(absl::string_view word, Filter filter) {
   Node node = Compose<E>(Node::Form::kPrefix, word, {std::move(filter)});
   node.traits = {.replaces_values = ReplacesValues(node.children.front()),
                  .judges_whole_rows = true,
-                 .watches_cells = true};
+                 .watches_cells = true,
+                 .watches_rows = std::is_same_v<E, WhileMatching>};
   return Node::Seal(std::move(node));
 }
 

@@ -68,6 +68,7 @@ Filter Filter::Node::Seal(Node node) {
     node.traits.reads_values |= child.traits.reads_values;
     node.traits.judges_whole_rows |= child.traits.judges_whole_rows;
     node.traits.watches_cells |= child.traits.watches_cells;
+    node.traits.watches_rows |= child.traits.watches_rows;
   }
   node.status.Update(node.size.Check());
   // Only the error is kept, so that no tree grows past the limits.

@@ -22,6 +22,8 @@ struct Traits {
   bool judges_whole_rows = false;
   // What it answers depends on which cells it was shown before.
   bool watches_cells = false;
+  // A row key that it refuses can end the scan, though later ones would pass.
+  bool watches_rows = false;
   // An AND asks it where to seek even if an earlier filter refused the cell.
   bool advises_seeks = false;
 };

@@ -31,6 +31,8 @@ class TreeFilter final : public CellFilter {
     return !root_->Done() && root_->StartRow(row);
   }
 
+  bool WatchesRows() const override { return traits_.watches_rows; }
+
   absl::string_view RowHint() const override {
     return root_->Done() ? PastEveryRow(direction_) : root_->RowHint();
   }
