@@ -65,6 +65,27 @@ TEST_F(PressureTest, WritersWaitWhileAStoreHasTooManyFiles) {
   ExpectRelief([&] { Compact(); });
 }
 
+TEST_F(PressureTest, ABlockingStoreGoesFirst) {
+  options_.tuning.min_compaction_files = 100;
+  Create({{"f"}}, {Key(1), Key(2), Key(3), Key(4)});
+  for (int file = 0; file < 6; ++file) {
+    for (int i = file < 4 ? 0 : 4; i <= 4; ++i) Apply(Put(Key(i)));
+    Flush();
+  }
+  TableStatus last_region = Must(admin().DescribeTable("t"));
+  last_region.regions = {last_region.regions.back()};
+  STOA_ASSERT_OK(Stop());
+
+  // Every region is now due, and no compaction can end to make way for another.
+  options_.tuning.min_compaction_files = 4;
+  options_.tuning.blocking_files = 6;
+  disk_->HoldSyncs(".hfile");
+  db();
+  EXPECT_TRUE(Eventually(
+      [&] { return FilesOnDisk(last_region, ".hfile").size() > 6; }));
+  disk_->ReleaseSyncs();
+}
+
 // At this rate, a compaction that was throttled would never end.
 TEST_F(PressureTest, ABlockingStoreIsCompactedUnthrottled) {
   options_.tuning.compaction_bytes_per_second = 1;

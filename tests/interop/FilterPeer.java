@@ -120,13 +120,14 @@ public final class FilterPeer {
     boolean reverse = read.kind == Kind.REVERSE;
     boolean inventsRow = read.kind == Kind.FORWARD && !rows.contains(read.start)
         && read.columns.stream().anyMatch(column -> column.contains(":"));
+    Predicate<Tree> watchesKeys = part -> part.hasBelow(Tag.WHILE, with(Tag.ROW_KEY));
     return reverse && tree.has(Tag.NOT_IN_REVERSE)
         || reverse && tree.hasBelow(Tag.OR, with(Tag.SEEKS_COLUMNS))
         || reverse && tree.joins(Tag.AND, with(Tag.SEEKS_COLUMNS), with(Tag.WATCHES_CELLS))
         || reverse && tree.hasBelow(Tag.WHILE, with(Tag.SEEKS_ROWS, Tag.STOP))
         || tree.hasBelow(Tag.SKIP, with(Tag.ROW_KEY))
-        || tree.joins(Tag.OR, with(Tag.DROPS_NO_ROW), with(Tag.JUDGES_ROWS))
-        || inventsRow && (tree.has(Tag.SEEKS_ROWS) || tree.hasBelow(Tag.WHILE, with(Tag.ROW_KEY)))
+        || tree.joins(Tag.OR, with(Tag.DROPS_NO_ROW).or(watchesKeys), with(Tag.JUDGES_ROWS))
+        || inventsRow && (tree.has(Tag.SEEKS_ROWS) || watchesKeys.test(tree))
         || tree.has(Tag.WHILE) && read.spansRegions()
         || tree.has(Tag.COLUMN_COUNT) && read.kind != Kind.GET && read.spansFamilies();
   }
