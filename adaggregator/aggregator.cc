@@ -93,7 +93,14 @@ absl::Status Aggregator::Commit() {
   STOA_ASSIGN_OR_RETURN(const Applied applied,
                         counters_.ApplyTo(tables_.hours));
   summary_.applied += applied;
+  committed_summary_ = summary_;
   return absl::OkStatus();
+}
+
+void Aggregator::Discard() {
+  counters_.Clear();
+  rejects_.clear();
+  summary_ = committed_summary_;
 }
 
 absl::Status Aggregator::NothingCounts() const {

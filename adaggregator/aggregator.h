@@ -46,6 +46,8 @@ class Aggregator {
 
   // OK means that everything added so far is durable.
   absl::Status Commit();
+  // Forgets what was added since the last Commit, in the summary too.
+  void Discard();
 
   const Summary& summary() const { return summary_; }
 
@@ -58,6 +60,7 @@ class Aggregator {
   CounterBatch counters_;
   std::vector<RowMutation> rejects_;
   Summary summary_;
+  Summary committed_summary_;
   std::string first_problem_;
 };
 

@@ -233,6 +233,10 @@ absl::StatusOr<Delivery> KafkaClient::Poll(absl::Duration wait) {
   }
 }
 
+void KafkaClient::HurryFetching(const PartitionId& partition) {
+  StoredOffsets(partition).IgnoreError();
+}
+
 absl::StatusOr<OffsetRange> KafkaClient::StoredOffsets(
     const PartitionId& partition) {
   OffsetRange range;

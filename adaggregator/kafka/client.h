@@ -80,6 +80,10 @@ class KafkaClient {
   absl::Status ReadFrom(const Offsets& offsets);
   absl::StatusOr<Delivery> Poll(absl::Duration wait);
 
+  // librdkafka waits for up to a second before it fetches from a new topic or
+  // after its queue was full, unless the partition's broker is asked something.
+  void HurryFetching(const PartitionId& partition);
+
   absl::StatusOr<OffsetRange> StoredOffsets(const PartitionId& partition);
   // For tools that show lag. Does not wait, and a failure is of no consequence.
   void Commit(const Offsets& offsets);

@@ -21,33 +21,40 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds kLiveCommitPeriod(100);
 constexpr std::chrono::milliseconds kBacklogCommitPeriod(1000);
 constexpr absl::Duration kPollWait = absl::Milliseconds(10);
+constexpr absl::Duration kProbeWait = absl::Seconds(2);
 constexpr int kDeliveriesPerRound = 4096;
 
 class Consumer : public KafkaClient::Listener {
  public:
   Consumer(const Tables& tables, const Mapping& mapping,
-           const ConsumeOptions& options, KafkaClient& kafka)
+           const ConsumeOptions& options, KafkaClient& kafka,
+           KafkaClient& probe)
       : tables_(tables),
         mapping_(mapping),
         options_(options),
         kafka_(kafka),
+        probe_(probe),
         decoder_(mapping.field_names()),
-        aggregator_(std::in_place, tables) {}
+        aggregator_(tables) {}
 
   absl::StatusOr<Summary> Run() {
     STOA_RETURN_IF_ERROR(kafka_.Subscribe(options_.topics, *this));
-    while (!apps::StopRequested() &&
-           !(options_.until_caught_up && CaughtUp())) {
+    for (bool done = false; !done;) {
+      if (must_resume_) STOA_RETURN_IF_ERROR(Reassign());
       STOA_ASSIGN_OR_RETURN(const bool drained, ReadRound());
+      const bool stop = apps::StopRequested();
+      const bool finished = options_.until_caught_up && CaughtUp();
       const auto period = drained ? kLiveCommitPeriod : kBacklogCommitPeriod;
-      if (aggregator_->full() || Clock::now() - last_commit_ >= period) {
+      if (stop || finished || aggregator_.full() ||
+          Clock::now() - last_commit_ >= period) {
         STOA_RETURN_IF_ERROR(Commit());
+        last_commit_ = Clock::now();
       }
+      done = stop || (finished && !must_resume_);
     }
-    STOA_RETURN_IF_ERROR(Commit());
-    const Summary& summary = aggregator_->summary();
+    const Summary& summary = aggregator_.summary();
     if (!mapping_works_ && (summary.rejected > 0 || !summary.ignored.empty())) {
-      return aggregator_->NothingCounts();
+      return aggregator_.NothingCounts();
     }
     return summary;
   }
@@ -67,7 +74,7 @@ class Consumer : public KafkaClient::Listener {
       STOA_ASSIGN_OR_RETURN(PartitionCursor cursor, Resume(id));
       if (cursor.checkpoint().stored()) mapping_works_ = true;
       starts[id] = cursor.start();
-      const auto source = aggregator_->AddSource(cursor.checkpoint());
+      const auto source = aggregator_.AddSource(cursor.checkpoint());
       partitions_.push_back({id, std::move(cursor), source});
     }
     assigned_ = true;
@@ -77,8 +84,8 @@ class Consumer : public KafkaClient::Listener {
 
   absl::Status OnRevoked() override {
     STOA_RETURN_IF_ERROR(Commit());
-    if (!mapping_works_)
-      aggregator_.emplace(tables_);  // It will be read again.
+    aggregator_.Discard();
+    must_resume_ = false;
     partitions_.clear();
     assigned_ = false;
     return absl::OkStatus();
@@ -134,12 +141,16 @@ class Consumer : public KafkaClient::Listener {
 
   // Returns whether it has read all that Kafka had to give for now.
   absl::StatusOr<bool> ReadRound() {
-    for (int i = 0; i < kDeliveriesPerRound && !aggregator_->full(); ++i) {
+    for (int i = 0; i < kDeliveriesPerRound && !aggregator_.full(); ++i) {
       STOA_ASSIGN_OR_RETURN(
           const Delivery delivery,
           kafka_.Poll(i == 0 ? kPollWait : absl::ZeroDuration()));
       if (delivery.kind == Delivery::Kind::kNothing) {
-        return i == 0 || std::ranges::all_of(partitions_, &Partition::at_end);
+        const auto behind =
+            std::ranges::find(partitions_, false, &Partition::at_end);
+        if (behind == partitions_.end()) return true;
+        if (i > 0) kafka_.HurryFetching(behind->id);
+        return i == 0;
       }
       STOA_RETURN_IF_ERROR(Take(delivery));
     }
@@ -156,6 +167,7 @@ class Consumer : public KafkaClient::Listener {
                           kafka_.StoredOffsets(partition->id));
     STOA_RETURN_IF_ERROR(
         GoOnAfter(problem, partition->cursor.checkpoint(), stored).status());
+    must_resume_ = true;
     return Reassign();
   }
 
@@ -177,12 +189,12 @@ class Consumer : public KafkaClient::Listener {
                           partition.cursor.OnRecord(delivery));
     if (!is_new) return absl::OkStatus();
     if (const absl::StatusOr<Event> event = Decode(delivery); event.ok()) {
-      aggregator_->Add(partition.source, delivery.offset, *event);
+      aggregator_.Add(partition.source, delivery.offset, *event);
     } else {
-      aggregator_->AddReject(partition.source, delivery.offset,
-                             {absl::StrCat(partition.cursor.checkpoint().name,
-                                           " offset ", delivery.offset),
-                              event.status().message(), *delivery.value});
+      aggregator_.AddReject(partition.source, delivery.offset,
+                            {absl::StrCat(partition.cursor.checkpoint().name,
+                                          " offset ", delivery.offset),
+                             event.status().message(), *delivery.value});
     }
     return absl::OkStatus();
   }
@@ -195,17 +207,23 @@ class Consumer : public KafkaClient::Listener {
   }
 
   absl::Status Commit() {
-    last_commit_ = Clock::now();
-    if (aggregator_->has_counts()) mapping_works_ = true;
+    if (aggregator_.has_counts()) mapping_works_ = true;
     if (!mapping_works_) {
-      return aggregator_->full() ? aggregator_->NothingCounts()
-                                 : absl::OkStatus();
+      return aggregator_.full() ? aggregator_.NothingCounts()
+                                : absl::OkStatus();
+    }
+    if (!must_resume_) {
+      STOA_ASSIGN_OR_RETURN(must_resume_, TopicsInDoubt());
+    }
+    if (must_resume_) {
+      aggregator_.Discard();
+      return absl::OkStatus();
     }
     for (Partition& partition : partitions_) {
       STOA_RETURN_IF_ERROR(
           Save(partition.cursor, &PartitionCursor::BeforeCounting));
     }
-    STOA_RETURN_IF_ERROR(aggregator_->Commit());
+    STOA_RETURN_IF_ERROR(aggregator_.Commit());
     Offsets moved;
     for (auto& [id, cursor, source, at_end] : partitions_) {
       if (cursor.AfterCounting()) moved[id] = cursor.position();
@@ -213,6 +231,40 @@ class Consumer : public KafkaClient::Listener {
     }
     kafka_.Commit(moved);
     return absl::OkStatus();
+  }
+
+  // librdkafka reads on in silence in a topic that was created again and has
+  // grown past its position. If a record from before the batch is still there
+  // now, the batch is from the same topic. One partition answers for all.
+  absl::StatusOr<bool> TopicsInDoubt() {
+    const auto moved = [](const Partition& partition) {
+      return partition.cursor.AfterCounting().has_value();
+    };
+    if (std::ranges::none_of(partitions_, moved)) return false;
+    absl::string_view checked;
+    for (const Partition& partition : partitions_) {
+      if (partition.id.topic == checked || !partition.cursor.has_anchor())
+        continue;
+      checked = partition.id.topic;
+      STOA_ASSIGN_OR_RETURN(const bool same, HoldsAnchor(partition));
+      if (!same) return true;
+    }
+    return false;
+  }
+
+  // Waits for a broker that is away, until a stop is requested.
+  absl::StatusOr<bool> HoldsAnchor(const Partition& partition) {
+    STOA_RETURN_IF_ERROR(probe_.ReadFrom(
+        {{partition.id, partition.cursor.checkpoint().anchor}}));
+    STOA_ASSIGN_OR_RETURN(Delivery found, probe_.Poll(kPollWait));
+    while (found.kind == Delivery::Kind::kNothing) {
+      probe_.HurryFetching(partition.id);
+      STOA_ASSIGN_OR_RETURN(found, probe_.Poll(kProbeWait));
+      if (apps::StopRequested()) break;
+    }
+    const bool same = partition.cursor.IsAnchor(found);
+    STOA_RETURN_IF_ERROR(probe_.ReadFrom({}));
+    return same;
   }
 
   // A partition's former or next owner may save too. The further one wins.
@@ -239,9 +291,12 @@ class Consumer : public KafkaClient::Listener {
   const Mapping& mapping_;
   const ConsumeOptions& options_;
   KafkaClient& kafka_;
+  KafkaClient& probe_;  // Reads single records, outside the group.
   JsonDecoder decoder_;
-  std::optional<Aggregator> aggregator_;  // Always set.
+  Aggregator aggregator_;
   bool assigned_ = false;
+  bool must_resume_ =
+      false;  // What was read since the checkpoints is in doubt.
   std::vector<Partition> partitions_;  // Sorted by id.
   // Until an event of these partitions has counted, nothing is recorded as
   // read, so that a run with mistyped options costs nothing.
@@ -259,7 +314,13 @@ absl::StatusOr<Summary> Consume(const Tables& tables, const Mapping& mapping,
   STOA_ASSIGN_OR_RETURN(
       const std::unique_ptr<KafkaClient> kafka,
       KafkaClient::Connect(options.brokers, group, options.settings));
-  return Consumer(tables, mapping, options, *kafka).Run();
+  KafkaClient::Settings one_record = {{"fetch.message.max.bytes", "16384"},
+                                      {"fetch.wait.max.ms", "1"}};
+  one_record.insert(options.settings.begin(), options.settings.end());
+  STOA_ASSIGN_OR_RETURN(
+      const std::unique_ptr<KafkaClient> probe,
+      KafkaClient::Connect(options.brokers, group, one_record));
+  return Consumer(tables, mapping, options, *kafka, *probe).Run();
 }
 
 }  // namespace stoa::ads

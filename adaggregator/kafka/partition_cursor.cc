@@ -11,6 +11,10 @@ namespace {
 
 constexpr int64_t kNoAnchor = -1;
 
+uint64_t FingerprintOf(const Delivery& record) {
+  return Fingerprint(record.value.value_or(""), record.timestamp_ms);
+}
+
 absl::Status Replaced(const Checkpoint& checkpoint, absl::string_view sign) {
   return absl::FailedPreconditionError(absl::StrFormat(
       "%s: %s, so the topic was created again, cut short or compacted; if all "
@@ -22,8 +26,8 @@ absl::Status Replaced(const Checkpoint& checkpoint, absl::string_view sign) {
 
 absl::StatusOr<PartitionCursor> PartitionCursor::Resume(Checkpoint checkpoint,
                                                         OffsetRange stored) {
-  if (!checkpoint.stored()) {
-    checkpoint.next = stored.start;
+  if (!checkpoint.stored()) checkpoint.next = stored.start;
+  if (!checkpoint.stored() || checkpoint.anchor < stored.start) {
     checkpoint.anchor = kNoAnchor;
   }
   if (checkpoint.next < stored.start) {
@@ -40,7 +44,7 @@ absl::StatusOr<PartitionCursor> PartitionCursor::Resume(Checkpoint checkpoint,
                                     checkpoint.next, stored.end));
   }
   PartitionCursor cursor;
-  cursor.verifying_ = checkpoint.anchor >= stored.start;
+  cursor.verifying_ = checkpoint.anchor != kNoAnchor;
   cursor.start_ = cursor.verifying_ ? checkpoint.anchor : checkpoint.next;
   cursor.position_ = checkpoint.next;
   cursor.end_ = stored.end;
@@ -48,17 +52,21 @@ absl::StatusOr<PartitionCursor> PartitionCursor::Resume(Checkpoint checkpoint,
   return cursor;
 }
 
+bool PartitionCursor::has_anchor() const {
+  return checkpoint_.anchor != kNoAnchor;
+}
+
+bool PartitionCursor::IsAnchor(const Delivery& delivery) const {
+  return delivery.kind == Delivery::Kind::kRecord &&
+         delivery.offset == checkpoint_.anchor &&
+         FingerprintOf(delivery) == checkpoint_.fingerprint;
+}
+
 absl::StatusOr<bool> PartitionCursor::OnRecord(const Delivery& record) {
-  const Anchor anchor = {record.offset, Fingerprint(record.value.value_or(""),
-                                                    record.timestamp_ms)};
-  if (verifying_) {
-    if (anchor.offset != checkpoint_.anchor ||
-        anchor.fingerprint != checkpoint_.fingerprint) {
-      return AnchorDiffers();
-    }
-    verifying_ = false;
-  }
+  if (verifying_ && !IsAnchor(record)) return AnchorDiffers();
+  verifying_ = false;
   if (record.offset < position_) return false;
+  const Anchor anchor = {record.offset, FingerprintOf(record)};
   if (!first_) first_ = anchor;
   last_ = anchor;
   position_ = record.offset + 1;
@@ -81,7 +89,7 @@ absl::Status PartitionCursor::AnchorDiffers() const {
 }
 
 std::optional<Checkpoint> PartitionCursor::BeforeCounting() const {
-  if (!first_ || checkpoint_.anchor != kNoAnchor) return std::nullopt;
+  if (!first_ || has_anchor()) return std::nullopt;
   return With(*first_, first_->offset);
 }
 

@@ -34,6 +34,10 @@ class PartitionCursor {
 
   // The last one that was loaded or saved.
   const Checkpoint& checkpoint() const { return checkpoint_; }
+  bool has_anchor() const;
+  // Whether this is the record that the checkpoint was made from.
+  bool IsAnchor(const Delivery& delivery) const;
+
   // What to save before the records read so far are counted, if anything: no
   // row may have a mark from a partition that could not be recognized.
   std::optional<Checkpoint> BeforeCounting() const;

@@ -55,9 +55,14 @@ bool CounterBatch::full() const {
          key_bytes_ >= kMaxKeyBytes;
 }
 
+void CounterBatch::Clear() {
+  rows_.clear();
+  events_ = key_bytes_ = 0;
+}
+
 absl::StatusOr<Applied> CounterBatch::ApplyTo(const Table& hours) {
   const Rows rows = std::exchange(rows_, {});
-  events_ = key_bytes_ = 0;
+  Clear();
   Applied applied;
   RowList waiting;
   for (auto next = rows.begin(); next != rows.end() || !waiting.empty();) {

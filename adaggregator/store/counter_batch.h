@@ -43,6 +43,7 @@ class CounterBatch {
 
   bool empty() const { return events_ == 0; }
   bool full() const;
+  void Clear();
 
   // One atomic write to each row. Leaves the batch empty; after an error, some
   // rows may hold their events and others not.
