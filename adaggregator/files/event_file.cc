@@ -22,8 +22,8 @@ bool HasJsonLines(absl::string_view text, char line_end) {
   for (absl::string_view line :
        absl::StrSplit(text, line_end, absl::SkipWhitespace())) {
     line = absl::StripLeadingAsciiWhitespace(line);
-    if (absl::StartsWith(line, "{\"") || absl::StartsWith(line, "{ \"") ||
-        (lines == 0 && line.front() == '{')) {
+    if (absl::ConsumePrefix(&line, "{") &&
+        absl::StartsWith(absl::StripLeadingAsciiWhitespace(line), "\"")) {
       return true;
     }
     if (++lines == kLinesSniffed) break;

@@ -243,8 +243,9 @@ class Consumer : public KafkaClient::Listener {
     if (std::ranges::none_of(partitions_, moved)) return false;
     absl::string_view checked;
     for (const Partition& partition : partitions_) {
-      if (partition.id.topic == checked || !partition.cursor.has_anchor())
+      if (partition.id.topic == checked || !partition.cursor.has_anchor()) {
         continue;
+      }
       checked = partition.id.topic;
       STOA_ASSIGN_OR_RETURN(const bool same, HoldsAnchor(partition));
       if (!same) return true;
@@ -295,8 +296,8 @@ class Consumer : public KafkaClient::Listener {
   JsonDecoder decoder_;
   Aggregator aggregator_;
   bool assigned_ = false;
-  bool must_resume_ =
-      false;  // What was read since the checkpoints is in doubt.
+  // What was read since the checkpoints is in doubt.
+  bool must_resume_ = false;
   std::vector<Partition> partitions_;  // Sorted by id.
   // Until an event of these partitions has counted, nothing is recorded as
   // read, so that a run with mistyped options costs nothing.

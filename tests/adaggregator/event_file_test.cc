@@ -75,7 +75,7 @@ TEST(EventFileTest, ReadsAFileHoweverItWasSaved) {
 }
 
 TEST(EventFileTest, FindsColumnsByNumber) {
-  EXPECT_THAT(Read("a;click;@\n", ByNumbers(true)), ElementsAre("a click"));
+  EXPECT_THAT(Read("{a};click;@\n", ByNumbers(true)), ElementsAre("{a} click"));
   EXPECT_THAT(Read("Title,,\nx,y,z\na,click,@\n", ByNumbers(false)),
               ElementsAre("a click"));
   EXPECT_THAT(Read("a,click,soon\nb,click,@\n", ByNumbers(true)),
