@@ -147,6 +147,11 @@ TEST_P(MeaningTest, SkipOverAListThatIsDoneDropsEveryRow) {
   EXPECT_EQ(Keys("SKIP AllOf(PageFilter(0))"), "");
 }
 
+TEST_P(MeaningTest, AWideRowDoesNotEndAnOrWithARowFilter) {
+  EXPECT_EQ(Keys("RowFilter(<, 'binary:r') OR ColumnCountGetFilter(1)"),
+            "r1 r2 r3 r4");
+}
+
 TEST_P(MeaningTest, OrJudgesCellsAndRowsApart) {
   constexpr char kOrNoRow[] =
       " OR SingleColumnValueFilter('f', 'b', =, 'binary:none', true, true)";

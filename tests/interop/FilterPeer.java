@@ -54,6 +54,7 @@ public final class FilterPeer {
     JUDGES_ROWS,
     DROPS_NO_ROW,
     NOT_IN_REVERSE,
+    PAGE,
     COLUMN_COUNT,
     STOP,
     AND,
@@ -129,6 +130,7 @@ public final class FilterPeer {
         || tree.joins(Tag.OR, with(Tag.DROPS_NO_ROW).or(watchesKeys), with(Tag.JUDGES_ROWS))
         || inventsRow && (tree.has(Tag.SEEKS_ROWS) || watchesKeys.test(tree))
         || tree.has(Tag.WHILE) && read.spansRegions()
+        || tree.joins(Tag.AND, with(Tag.PAGE), with(Tag.JUDGES_ROWS)) && read.spansRegions()
         || tree.has(Tag.COLUMN_COUNT) && read.kind != Kind.GET && read.spansFamilies();
   }
 
@@ -294,7 +296,7 @@ public final class FilterPeer {
       case 4 -> multiRowRange();
       case 5 -> fuzzyRow();
       case 6 -> randomRow();
-      case 7 -> parsed(call("PageFilter", random.nextInt(6)), Tag.JUDGES_ROWS);
+      case 7 -> parsed(call("PageFilter", random.nextInt(6)), Tag.PAGE, Tag.JUDGES_ROWS);
       case 8 -> parsed(call("FamilyFilter", comparison(() -> pick(FAMILIES)).text()));
       case 9 -> parsed(call("QualifierFilter", comparison(() -> pick(QUALIFIERS)).text()));
       case 10 -> parsed(call("ColumnPrefixFilter", someQualifier()), Tag.SEEKS_COLUMNS);

@@ -165,6 +165,7 @@ class AnyOf final : public Evaluator {
  public:
   AnyOf(const Node& node, Context context) : context_(context) {
     members_.reserve(node.children.size());
+    context.may_end_early &= !node.traits.done_for_one_row;
     for (const Filter& child : node.children) {
       members_.emplace_back(Start(child, context));
     }
@@ -256,7 +257,9 @@ class Monitor : public Evaluator {
  public:
   Monitor(const Node& node, Context context)
       : filter_(Start(node.children.front(),
-                      {.direction = context.direction, .watched = true})) {}
+                      {.direction = context.direction,
+                       .watched = true,
+                       .may_end_early = context.may_end_early})) {}
 
   Ruling Judge(Cell cell) final {
     const Ruling ruling = filter_->Judge(cell);

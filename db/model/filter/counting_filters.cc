@@ -102,7 +102,8 @@ Filter Filter::FirstKeyOnly() {
 }
 
 Filter Filter::ColumnCountGet(int limit) {
-  return filter::Leaf("ColumnCountGetFilter", filter::kCountsCells)
+  return filter::Leaf("ColumnCountGetFilter",
+                      {.watches_cells = true, .done_for_one_row = true})
       .Count(limit)
       .Build<filter::FirstColumns>(limit);
 }

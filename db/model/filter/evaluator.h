@@ -36,6 +36,9 @@ struct Context {
   // Whether the steps that it takes can change another filter's answer, as
   // when one before it counts cells. Then they must be HBase's very steps.
   bool watched = false;
+  // Whether it may be Done sooner than HBase's version is. Not in an OR whose
+  // other members can be Done for just a row: that would end the whole list.
+  bool may_end_early = true;
 
   bool forward() const { return direction == Direction::kForward; }
   // Whether the scan reaches row `a` before row `b`.

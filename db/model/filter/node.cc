@@ -69,6 +69,7 @@ Filter Filter::Node::Seal(Node node) {
     node.traits.judges_whole_rows |= child.traits.judges_whole_rows;
     node.traits.watches_cells |= child.traits.watches_cells;
     node.traits.watches_rows |= child.traits.watches_rows;
+    node.traits.done_for_one_row |= child.traits.done_for_one_row;
   }
   node.status.Update(node.size.Check());
   // Only the error is kept, so that no tree grows past the limits.

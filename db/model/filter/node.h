@@ -24,6 +24,8 @@ struct Traits {
   bool watches_cells = false;
   // A row key that it refuses can end the scan, though later ones would pass.
   bool watches_rows = false;
+  // It can be Done in one row, and no longer in the next.
+  bool done_for_one_row = false;
   // An AND asks it where to seek even if an earlier filter refused the cell.
   bool advises_seeks = false;
 };

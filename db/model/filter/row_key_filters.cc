@@ -62,7 +62,8 @@ class RowsInSet final : public RowKeyEvaluator {
     const KeyRange* range =
         forward ? rows_.AtOrAfter(row) : rows_.AtOrBefore(row);
     if (range == nullptr) {
-      Finish();
+      // HBase's RowFilter is never done.
+      if (kExit == Exit::kSeek || context().may_end_early) Finish();
       return false;
     }
     if (range->Contains(row)) return true;
