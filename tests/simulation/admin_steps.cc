@@ -1,4 +1,7 @@
 #include <algorithm>
+#include <atomic>
+#include <map>
+#include <thread>
 #include <utility>
 
 #include "absl/functional/function_ref.h"
@@ -171,7 +174,7 @@ absl::Status ToggleTable(World& world) {
   const absl::Status answer = admin.DisableTable(name);
   if (answer.ok()) table.MarkDurable();
   STOA_RETURN_IF_ERROR(Conclude(world, answer, [&] { table.enabled = false; }));
-  if (world.trouble != Trouble::kNone || world.random.OneIn(3)) {
+  if (world.trouble != Trouble::kNone || world.random.OneIn(6)) {
     return absl::OkStatus();
   }
   world.Tell("enable %s", name);
@@ -225,6 +228,32 @@ absl::Status CompactTable(World& world) {
     STOA_RETURN_IF_ERROR(CheckCompacted(world, table));
   }
   return CheckTable(world, table);
+}
+
+absl::Status RaceWithCompaction(World& world) {
+  const ModelTable& table = world.PickTable();
+  if (!table.enabled) return absl::OkStatus();
+  const Compaction kind =
+      world.random.Pick({Compaction::kMinor, Compaction::kMajor});
+  world.Tell("compact %s again and again", table.schema.name);
+  std::atomic<bool> racing = true;
+  absl::Status compacted;
+  std::thread compactor([&] {
+    while (racing && compacted.ok()) {
+      compacted = world.machine.admin().Compact(table.schema.name, kind);
+    }
+  });
+  absl::Status status;
+  for (int steps = 15; steps > 0 && status.ok(); --steps) {
+    status =
+        world.random.Pick({WriteRow, WriteRow, WriteBatch, MoveClock, GetRows,
+                           ScanRows, HoldScan, AdvanceHeldScan})(world);
+  }
+  racing = false;
+  compactor.join();
+  world.Tell("stop compacting");
+  if (!world.ExcusesWrite(compacted)) status.Update(compacted);
+  return status;
 }
 
 }  // namespace stoa::simulation

@@ -42,6 +42,8 @@ absl::Status TruncateTable(World& world);
 absl::Status DropTable(World& world);
 absl::Status FlushTable(World& world);
 absl::Status CompactTable(World& world);
+// Writes and reads while another thread flushes and compacts.
+absl::Status RaceWithCompaction(World& world);
 
 // failure_steps.cc
 // Starts the node, perhaps after starts that fail, and settles what it holds.
