@@ -48,7 +48,9 @@ absl::Status Reconciler::ReleaseAll() {
   for (const absl::string_view table : {absl::string_view(), kMetaTable}) {
     for (const std::shared_ptr<HostedRegion>& hosted :
          server_.regions.OfTable(table)) {
-      status.Update(hosted->Named(hosted->Release()));
+      const absl::Status released = hosted->Release();
+      // Meta has taken the region away, and the hint has yet to come.
+      if (!absl::IsAborted(released)) status.Update(hosted->Named(released));
       Drop(*hosted);
     }
   }

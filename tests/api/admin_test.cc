@@ -44,6 +44,16 @@ TEST_F(AdminTest, AReadOfMetaStartsAgainIfItsScannerIsDropped) {
   EXPECT_TRUE(server.forgot());
 }
 
+TEST_F(AdminTest, StoppingIsCleanAfterADropThatLandedLate) {
+  options_.tuning.maintenance_period = absl::Hours(1);
+  Create();
+  disk_->Inject({.operation = DiskOperation::kAppend});
+  STOA_EXPECT_ERROR(admin().DropTable("t"), kDeadlineExceeded, "unknown");
+  disk_->ClearFaults();
+  ASSERT_TRUE(Eventually([&] { return Must(admin().ListTables()).empty(); }));
+  STOA_EXPECT_OK(Stop());
+}
+
 TEST_F(AdminTest, NamespacesKeepTablesApart) {
   STOA_ASSERT_OK(admin().CreateNamespace("shop"));
   STOA_ASSERT_OK(admin().CreateTable({"shop:t", {{"f"}}}));
