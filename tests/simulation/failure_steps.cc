@@ -72,13 +72,17 @@ absl::Status StartNode(World& world) {
   Machine::Settings settings{world.generator.NewTuning(),
                              world.random.Pick({1 << 20, 32 << 20}),
                              world.random.Pick({0, 0, 13})};
+  Tuning& tuning = settings.tuning;
   // A scanner whose first reply is lost holds its files until its lease ends.
   if (settings.loss_period > 0) {
-    absl::Duration& lease = settings.tuning.scanner_lease;
-    lease = std::min(lease, absl::Milliseconds(100));
+    tuning.scanner_lease =
+        std::min(tuning.scanner_lease, absl::Milliseconds(100));
   }
+  // A new scanner needs time to find its way back into a wide row.
+  if (!settings.KeepsScanners())
+    tuning.scan_heartbeat = Tuning().scan_heartbeat;
   world.Tell("start with %d bytes, pages of %d, losing one reply in %d",
-             settings.memory_bytes, settings.tuning.max_page_bytes,
+             settings.memory_bytes, tuning.max_page_bytes,
              settings.loss_period);
   return world.machine.Start(settings);
 }

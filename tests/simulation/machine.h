@@ -20,6 +20,11 @@ class Machine {
  public:
   // They differ from one start to the next.
   struct Settings {
+    // Whether one scanner lasts from the first page of a region to the last.
+    bool KeepsScanners() const {
+      return tuning.scanner_lease > absl::Seconds(1) && loss_period == 0;
+    }
+
     Tuning tuning;
     int64_t memory_bytes = 0;
     int loss_period = 0;  // See Link.

@@ -14,13 +14,6 @@ namespace {
 
 constexpr size_t kMostHeldScans = 3;
 
-// Whether a server keeps a scanner from one page to the next.
-bool KeepsScanners(const World& world) {
-  const Machine::Settings& settings = world.machine.settings();
-  return settings.tuning.scanner_lease > absl::Seconds(1) &&
-         settings.loss_period == 0 && world.trouble != Trouble::kAll;
-}
-
 void MaybeFilter(World& world, const ModelTable& table, FilterChoice choice,
                  Query& query) {
   if (world.random.OneIn(2)) AddFilter(world.generator, table, choice, query);
@@ -120,11 +113,11 @@ absl::Status ScanRows(World& world) {
   const ModelTable& table = world.PickTable();
   if (table.InDoubt()) return CheckTable(world, table);
   Query query = world.generator.NewScan(table);
-  MaybeFilter(
-      world, table,
-      {.ends_scan = true,
-       .counts_rows = table.regions.size() == 1 && KeepsScanners(world)},
-      query);
+  MaybeFilter(world, table,
+              {.ends_scan = true,
+               .counts_rows = table.regions.size() == 1 &&
+                              world.machine.settings().KeepsScanners()},
+              query);
   world.Tell("scan %s %s", table.schema.name, Text(query.spec));
 
   Results got;
