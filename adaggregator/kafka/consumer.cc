@@ -162,7 +162,7 @@ class Consumer : public KafkaClient::Listener {
     Partition* partition = Find(delivery);
     if (partition == nullptr) return absl::OkStatus();
     const absl::Status problem = Advance(*partition, delivery);
-    if (problem.ok()) return problem;
+    if (problem.ok()) return absl::OkStatus();
     STOA_ASSIGN_OR_RETURN(const OffsetRange stored,
                           kafka_.StoredOffsets(partition->id));
     STOA_RETURN_IF_ERROR(

@@ -26,7 +26,7 @@ Event EventAt(int64_t position) {
 class CounterBatchTest : public testing::Test {
  protected:
   // Both sources have the same events.
-  Applied Apply(int64_t from, int64_t to, absl::string_view only = "") {
+  Applied Apply(int64_t from, int64_t to, absl::string_view only = "") const {
     CounterBatch batch;
     for (const char* name : {"left", "right"}) {
       const CounterBatch::SourceId source = batch.AddSource(name);
