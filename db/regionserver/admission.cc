@@ -16,8 +16,8 @@ constexpr double kSlowestBytesPerSecond = 2 << 20;
 
 }  // namespace
 
-absl::Status Admission::Admit(const HostedRegion& region,
-                              const WriteRequest& request) {
+absl::StatusOr<Admission::Cost> Admission::Admit(
+    const HostedRegion& region, const WriteRequest& request) const {
   const WriteLane& lane = region.lane();
   if (lane.wal->queued_bytes() > lane.budget.limit_bytes() / kLogQueueDivisor) {
     return absl::ResourceExhaustedError("the write-ahead log is behind");
@@ -26,7 +26,7 @@ absl::Status Admission::Admit(const HostedRegion& region,
       (lane.budget.used_share() - kCrowdedShare) / (1 - kCrowdedShare);
   const double pressure = std::max(memory_pressure, region.file_pressure());
   if (pressure <= 0) [[likely]]
-    return absl::OkStatus();
+    return Cost();
 
   if (pressure >= 1 || !pace_.HasRoom()) {
     return absl::ResourceExhaustedError(
@@ -37,11 +37,10 @@ absl::Status Admission::Admit(const HostedRegion& region,
   }
   int64_t bytes = 0;
   for (const RowMutation& row : request.rows) bytes += row.ByteSize();
-  pace_.Book(
+  return Cost{
       bytes,
       kFastestBytesPerSecond *
-          std::pow(kSlowestBytesPerSecond / kFastestBytesPerSecond, pressure));
-  return absl::OkStatus();
+          std::pow(kSlowestBytesPerSecond / kFastestBytesPerSecond, pressure)};
 }
 
 }  // namespace stoa

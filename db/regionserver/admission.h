@@ -1,6 +1,8 @@
 #pragma once
 
-#include "absl/status/status.h"
+#include <cstdint>
+
+#include "absl/status/statusor.h"
 #include "db/base/throttle.h"
 #include "db/model/requests.h"
 #include "db/regionserver/hosted_region.h"
@@ -13,8 +15,21 @@ namespace stoa {
 // between full speed and a stall. Thread-safe.
 class Admission {
  public:
-  // OK, or why the write should be sent again later.
-  absl::Status Admit(const HostedRegion& region, const WriteRequest& request);
+  // What a write takes of the pace. No bytes while there is no pressure.
+  struct Cost {
+    int64_t bytes = 0;
+    double bytes_per_second = 0;
+  };
+
+  // An error says why the write should be sent again later.
+  absl::StatusOr<Cost> Admit(const HostedRegion& region,
+                             const WriteRequest& request) const;
+
+  // Only once the write is made: one that starts again in a pool would
+  // otherwise be turned away by its own first try, every time.
+  void Charge(Cost cost) {
+    if (cost.bytes > 0) pace_.Book(cost.bytes, cost.bytes_per_second);
+  }
 
  private:
   Throttle pace_;

@@ -78,11 +78,10 @@ CallRunner::Step CallRunner::Write(Call& call, HostedRegion& hosted,
   if (absl::Status health = wal.health(); !health.ok()) {
     return Refuse(call, Outcome::kAnswered, std::move(health));
   }
-  if (call.region != kMetaRegion) {
-    if (absl::Status room = admission_.Admit(hosted, request); !room.ok()) {
-      return Refuse(call, Outcome::kBusy, std::move(room));
-    }
-  }
+  const absl::StatusOr<Admission::Cost> cost =
+      call.region == kMetaRegion ? Admission::Cost()
+                                 : admission_.Admit(hosted, request);
+  if (!cost.ok()) return Refuse(call, Outcome::kBusy, cost.status());
 
   const absl::StatusOr<Start> start = hosted.region().writer().Write(
       request, may_block, [&call](WriteAnswer answer) {
@@ -104,6 +103,7 @@ CallRunner::Step CallRunner::Write(Call& call, HostedRegion& hosted,
                     absl::ResourceExhaustedError(
                         "an older write of this client is still unanswered"));
   }
+  admission_.Charge(*cost);
   maintenance_.NoteWrite(hosted);
   if (may_block) {
     wal.Commit(/*may_block=*/true);
