@@ -127,7 +127,9 @@ CallRunner::Step CallRunner::Scan(Call& call,
   if (!request.close && !may_block) return Step::kWouldBlock;
   std::optional<OpenScanner> open = server_.scanners.Take(request.scanner);
   if (request.close) return Step::kReplied;
-  if (!open || open->region != hosted || open->next_page != request.page) {
+  // A busy scanner is hardly ever parked when the maintenance looks.
+  if (!open || open->region != hosted || open->next_page != request.page ||
+      open->MustYieldMemory()) {
     return Refuse(call, Outcome::kNotServing,
                   absl::UnavailableError("the server has dropped the scanner"));
   }
@@ -144,6 +146,7 @@ CallRunner::Step CallRunner::ReadPage(Call& call, OpenScanner open,
       may_block ? PageLimits{bytes, tuning.scan_heartbeat} : kQuickScan;
   limits.bytes = std::min(limits.bytes, bytes);
 
+  open.shortages = open.region->lane().shortages;
   Reply& reply = call.reply;
   reply.cells.reserve(open.next_page > 0 ? bytes + kPageSlackBytes
                                          : kPageSlackBytes / 2);

@@ -17,8 +17,10 @@ constexpr int kCompactionThreads = 3;
 // Shares of a lane's memory. Flushes start when this much is not yet being
 // flushed, which leaves the rest for the writes that come meanwhile.
 constexpr double kFlushShare = 0.5;
-// From here on, scanners lose the MemStores that only they still hold.
-constexpr double kEvictionShare = 0.85;
+// Memory is short above the first of these if no flush is under way, and above
+// the second in any case. Scanners then lose the MemStores that only they hold.
+constexpr double kShortWhenIdleShare = 0.625;
+constexpr double kShortShare = 0.85;
 constexpr int64_t kRoundsPerFill = 32;
 
 // How many compactions may be running when one with this need starts. A thread
@@ -65,9 +67,9 @@ void Maintenance::AwaitJobs() {
 }
 
 void Maintenance::RunRound() {
-  DropScanners();
   TendLane(server_.data_lane, "");
   TendLane(server_.meta_lane, kMetaTable);
+  DropScanners();
 
   const MemoryBudget& budget = server_.data_lane.budget;
   wake_at_bytes_ = budget.used_bytes() + budget.limit_bytes() / kRoundsPerFill;
@@ -112,11 +114,9 @@ void Maintenance::TendLane(WriteLane& lane, absl::string_view table) {
 
 void Maintenance::DropScanners() {
   const absl::Duration expired = Uptime() - server_.tuning.scanner_lease;
-  const bool crowded = server_.data_lane.budget.used_share() > kEvictionShare;
   server_.scanners.DropIf([&](const OpenScanner& open) {
-    if (open.parked_at < expired || !open.region->serving()) return true;
-    return crowded &&
-           open.region->region().view().get() != &open.scanner->view();
+    return open.parked_at < expired || !open.region->serving() ||
+           open.MustYieldMemory();
   });
 }
 
@@ -133,7 +133,8 @@ void Maintenance::StartFlushes(WriteLane& lane, const HostedRegions& regions) {
   // Arenas take more than their cells do, so the lane can fill before that sum.
   const bool idle = std::ranges::none_of(
       chores_, [](const auto& entry) { return entry.second.flushing; });
-  bool must_start = idle && lane.budget.used_share() > kFlushShare * 1.25;
+  bool must_start = idle && lane.budget.used_share() > kShortWhenIdleShare;
+  if (must_start || lane.budget.used_share() > kShortShare) ++lane.shortages;
   for (const auto& [bytes, hosted] : by_size) {
     if (!must_start &&
         static_cast<double>(staying_bytes) <

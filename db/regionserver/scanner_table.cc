@@ -1,8 +1,10 @@
 #include "db/regionserver/scanner_table.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "db/base/clock.h"
 
 namespace stoa {
@@ -11,6 +13,21 @@ namespace {
 constexpr size_t kMaxScanners = 2048;
 
 }  // namespace
+
+bool OpenScanner::MustYieldMemory() const {
+  if (region->lane().shortages == shortages) return false;
+  const std::shared_ptr<const RegionView> now = region->region().view();
+  absl::flat_hash_set<const MemStore*> unflushed;
+  for (const Store& store : now->stores) {
+    unflushed.insert({store.active.get(), store.frozen.get()});
+  }
+  const auto is_flushed = [&](const MemStore* cells) {
+    return cells != nullptr && !cells->empty() && !unflushed.contains(cells);
+  };
+  return std::ranges::any_of(scanner->view().stores, [&](const Store& store) {
+    return is_flushed(store.active.get()) || is_flushed(store.frozen.get());
+  });
+}
 
 // Here and below, scanners are freed outside the lock: one may be the last to
 // hold a whole MemStore.

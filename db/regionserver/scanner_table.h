@@ -19,6 +19,11 @@ struct OpenScanner {
   uint64_t id = 0;
   uint64_t next_page = 0;
   absl::Duration parked_at;  // An Uptime.
+  uint64_t shortages = 0;    // The lane's count when the last page began.
+
+  // Whether memory has run short since then, and this holds MemStores that its
+  // region has flushed.
+  bool MustYieldMemory() const;
 };
 
 // The scanners that wait for their next call. Any may be dropped at any time,

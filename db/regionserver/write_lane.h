@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 
@@ -15,6 +16,8 @@ struct WriteLane {
 
   MemoryBudget budget;
   std::unique_ptr<Wal> wal;
+  // Counts the times that flushes alone were not freeing enough memory.
+  std::atomic<uint64_t> shortages = 0;
 };
 
 }  // namespace stoa

@@ -38,5 +38,28 @@ TEST_F(ServerTest, ALargeWriteGetsItsTurnWhileWritersArePaced) {
   }
 }
 
+// Otherwise every few writes would be flushed to a file of their own.
+TEST_F(ServerTest, AScannerLetsGoOfFlushedCellsOnceTheyForceFlushes) {
+  constexpr int kRows = 50;  // Two thirds of the MemStores' memory.
+  options_.memory_bytes = 16 << 20;
+  options_.tuning.scanner_lease = absl::Hours(1);
+  Create();
+  Apply(Put(Key(0)));
+  Flush();
+  disk_->HoldSyncs(".hfile");
+  for (int i = 0; i < kRows; ++i) Apply(Put(Key(i), Noise(100'000, i)));
+
+  int rows = 0;
+  for (const absl::StatusOr<Row>& row : table().Scan()) {
+    ASSERT_EQ(Must(row).key(), Key(rows));
+    if (rows++ > 0) continue;
+    disk_->ReleaseSyncs();
+    Compact();
+    // The replaced files go when the scanner does.
+    EXPECT_TRUE(Eventually([&] { return FilesOnDisk(".hfile").size() == 1; }));
+  }
+  EXPECT_EQ(rows, kRows);
+}
+
 }  // namespace
 }  // namespace stoa::test
