@@ -1,8 +1,11 @@
 #include "db/regionserver/log_replay.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "db/catalog/log_folders.h"
@@ -24,11 +27,22 @@ struct Target {
 
 using Targets = absl::flat_hash_map<RegionId, Target>;
 
-absl::Status FlushLargest(const Targets& targets) {
-  const auto largest = std::ranges::max_element(
-      targets, {},
-      [](const auto& entry) { return entry.second.writer().active_bytes(); });
-  return largest->second.hosted->region().flusher().Flush();
+// Flushes the largest regions, until half of the cells have left memory.
+absl::Status FlushHalf(const Targets& targets) {
+  std::vector<std::pair<int64_t, HostedRegion*>> by_size;
+  int64_t total_bytes = 0;
+  for (const auto& [id, target] : targets) {
+    by_size.emplace_back(target.writer().active_bytes(), target.hosted);
+    total_bytes += by_size.back().first;
+  }
+  std::ranges::sort(by_size, std::greater<>());
+  int64_t flushed_bytes = 0;
+  for (const auto& [bytes, hosted] : by_size) {
+    STOA_RETURN_IF_ERROR(hosted->region().flusher().Flush());
+    flushed_bytes += bytes;
+    if (2 * flushed_bytes >= total_bytes) break;
+  }
+  return absl::OkStatus();
 }
 
 absl::Status ReplayLog(FileSystem& fs, const std::string& folder,
@@ -45,7 +59,7 @@ absl::Status ReplayLog(FileSystem& fs, const std::string& folder,
     it->second.writer().Replay(record);
     if (budget.used_share() > kReplayShare &&
         budget.used_bytes() > floor_bytes + budget.limit_bytes() / 16) {
-      STOA_RETURN_IF_ERROR(FlushLargest(targets));
+      STOA_RETURN_IF_ERROR(FlushHalf(targets));
       floor_bytes = budget.used_bytes();
     }
     return absl::OkStatus();

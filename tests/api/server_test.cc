@@ -61,5 +61,22 @@ TEST_F(ServerTest, AScannerLetsGoOfFlushedCellsOnceTheyForceFlushes) {
   EXPECT_EQ(rows, kRows);
 }
 
+TEST_F(ServerTest, AReplayIntoManyRegionsKeepsToASmallerMemorySetting) {
+  constexpr int kRegions = 100;
+  constexpr int kRowsEach = 20;
+  constexpr int kValueBytes = 5000;
+  Create({{"f"}}, SplitKeys(kRegions));
+  for (int i = 0; i < kRegions * kRowsEach; ++i) {
+    Apply(Put(absl::StrCat(Key(i % kRegions), "/", i), Noise(kValueBytes, i)));
+  }
+  options_.memory_bytes = 2 << 20;
+  CutPowerAndRestart();
+
+  EXPECT_EQ(Keys().size(), kRegions * kRowsEach);
+  // All regions grow alike, so none may have held more than its share for long.
+  EXPECT_LT(Store().file_bytes / Store().files,
+            options_.memory_bytes / kRegions);
+}
+
 }  // namespace
 }  // namespace stoa::test
