@@ -124,9 +124,11 @@ absl::Status Catalog::ReplaceTable(const TableEntry* before,
   }
 
   WriteRequest request{{std::move(table)}};
+  // A truncation changes the regions, and may leave the table's row as it was.
   for (const RegionRecord* region : OnlyIn(before, after)) {
-    request.rows.push_back(
-        RowMutation(meta::RegionRow(name, region->id)).DeleteRow());
+    request.rows.push_back(RowMutation(meta::RegionRow(name, region->id))
+                               .IfPresent(kFamily, meta::kVersionColumn)
+                               .DeleteRow());
   }
   for (const RegionRecord* region : OnlyIn(after, before)) {
     request.rows.push_back(SetPlace(name, *region, region->version));

@@ -78,5 +78,15 @@ TEST_F(ServerTest, AReplayIntoManyRegionsKeepsToASmallerMemorySetting) {
             options_.memory_bytes / kRegions);
 }
 
+// The master reads such an entry while a truncation waits for a failing log.
+TEST_F(ServerTest, AChangeThatMissedATruncationIsRefused) {
+  Create({{"f"}}, SplitKeys(2));
+  const Catalog catalog(*options_.fs, network_->MetaServer());
+  const TableEntry stale = Must(catalog.Find("t"));
+  STOA_ASSERT_OK(admin().TruncateTable("t"));
+  STOA_EXPECT_ERROR(catalog.ReplaceTable(&stale, nullptr), kAborted, "changed");
+  STOA_EXPECT_OK(catalog.Read("").status());
+}
+
 }  // namespace
 }  // namespace stoa::test
