@@ -18,9 +18,6 @@
 namespace stoa::console {
 namespace {
 
-// Less is a size whose unit was left out.
-constexpr int64_t kLeastMemoryBytes = 16 << 20;
-
 struct StartOptions {
   std::string data;
   int port = 7862;

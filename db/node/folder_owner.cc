@@ -30,6 +30,11 @@ absl::Status Prepare(const std::string& folder, bool create) {
 
 absl::StatusOr<FolderAccess> ReachFolder(const std::string& folder,
                                          const OpenOptions& options) {
+  if (options.memory_bytes != 0 && options.memory_bytes < kLeastMemoryBytes) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "the memory setting must be at least ", kLeastMemoryBytes >> 20,
+        " MiB, not ", options.memory_bytes, " bytes"));
+  }
   STOA_RETURN_IF_ERROR(Prepare(folder, options.create));
   STOA_ASSIGN_OR_RETURN(const rpc::Endpoint socket,
                         rpc::Endpoint::UnixSocket(folder, kSocketName));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,6 +15,9 @@
 #include "stoa/database.h"
 
 namespace stoa {
+
+// Less is a size whose unit was left out.
+inline constexpr int64_t kLeastMemoryBytes = 16 << 20;
 
 // A folder's lock, or the way to the program that holds it and shares the
 // folder.

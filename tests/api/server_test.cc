@@ -88,5 +88,15 @@ TEST_F(ServerTest, AChangeThatMissedATruncationIsRefused) {
   STOA_EXPECT_OK(catalog.Read("").status());
 }
 
+TEST_F(ServerTest, OpenRefusesASenselessMemorySetting) {
+  const TempFolder folder;
+  for (const int64_t bytes : {-1, 512, (16 << 20) - 1}) {
+    STOA_EXPECT_ERROR(Open(folder / "db", {.memory_bytes = bytes}),
+                      kInvalidArgument, "at least 16 MiB");
+  }
+  EXPECT_FALSE(std::filesystem::exists(folder / "db"));
+  STOA_EXPECT_OK(Open(folder / "db", {.memory_bytes = 16 << 20}).status());
+}
+
 }  // namespace
 }  // namespace stoa::test
