@@ -1,7 +1,5 @@
 #include "db/console/start.h"
 
-#include <sys/resource.h>
-
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,14 +24,6 @@ struct StartOptions {
   std::optional<apps::ByteSize> memory;
 };
 
-// Every store file and every client takes a descriptor.
-void RaiseDescriptorLimit() {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 absl::Status Check(const StartOptions& options, const rpc::Endpoint& port) {
   STOA_ASSIGN_OR_RETURN(const auto server, ParseAddress(options.data));
   if (server) {
@@ -54,7 +44,6 @@ absl::Status Check(const StartOptions& options, const rpc::Endpoint& port) {
 
 absl::Status Start(const StartOptions& options) {
   apps::CatchStopSignals();
-  RaiseDescriptorLimit();
   const rpc::Endpoint port = rpc::Endpoint::Tcp(options.bind, options.port);
   STOA_RETURN_IF_ERROR(Check(options, port));
 

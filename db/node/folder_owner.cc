@@ -1,5 +1,7 @@
 #include "db/node/folder_owner.h"
 
+#include <sys/resource.h>
+
 #include <utility>
 #include <vector>
 
@@ -24,6 +26,14 @@ absl::Status Prepare(const std::string& folder, bool create) {
   const absl::Status format = CheckFolderFormat(*fs);
   if (absl::IsNotFound(format) && create) return fs->CreateFolder("");
   return WithContext(format, "cannot open " + folder);
+}
+
+// Every store file and every client takes a descriptor.
+void RaiseDescriptorLimit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 }  // namespace
@@ -58,6 +68,7 @@ absl::StatusOr<FolderAccess> ReachFolder(const std::string& folder,
 absl::StatusOr<std::unique_ptr<FolderOwner>> FolderOwner::Start(
     const std::string& folder, FolderLock lock, const OpenOptions& options,
     std::optional<rpc::Endpoint> port) {
+  RaiseDescriptorLimit();
   std::unique_ptr<FolderOwner> owner(new FolderOwner(std::move(lock)));
   STOA_ASSIGN_OR_RETURN(
       owner->node_,

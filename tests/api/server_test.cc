@@ -98,5 +98,22 @@ TEST_F(ServerTest, OpenRefusesASenselessMemorySetting) {
   STOA_EXPECT_OK(Open(folder / "db", {.memory_bytes = 16 << 20}).status());
 }
 
+TEST_F(ServerTest, AFolderMayHaveMoreFilesThanTheSoftDescriptorLimit) {
+  constexpr int kRegions = 64;
+  rlimit limit{};
+  ASSERT_EQ(getrlimit(RLIMIT_NOFILE, &limit), 0);
+  const absl::Cleanup restore = [limit] { setrlimit(RLIMIT_NOFILE, &limit); };
+  limit.rlim_cur = kRegions;
+  ASSERT_EQ(setrlimit(RLIMIT_NOFILE, &limit), 0);
+
+  const TempFolder folder;
+  const Database database = Must(Open(folder.path()));
+  STOA_ASSERT_OK(
+      database.admin().CreateTable({"t", {{"f"}}}, SplitKeys(kRegions)));
+  const Table table = Must(database.OpenTable("t"));
+  for (int i = 0; i < kRegions; ++i) STOA_ASSERT_OK(table.Apply(Put(Key(i))));
+  STOA_EXPECT_OK(database.admin().Flush("t"));
+}
+
 }  // namespace
 }  // namespace stoa::test
