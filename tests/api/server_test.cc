@@ -78,6 +78,25 @@ TEST_F(ServerTest, AReplayIntoManyRegionsKeepsToASmallerMemorySetting) {
             options_.memory_bytes / kRegions);
 }
 
+// Otherwise its files would pile up until its writers wait for good.
+TEST_F(ServerTest, ADamagedFileDoesNotEndTheCompactionsOfItsStore) {
+  options_.tuning.min_compaction_files = 4;
+  options_.tuning.max_compaction_files = 16;
+  Create({{.name = "f", .block_bytes = 1024}});
+  for (int i = 0; i < 50; ++i) Apply(Put(Key(i), Noise(2000, i)));
+  Flush();
+  const std::string file = FilesOnDisk(".hfile").at(0);
+  STOA_ASSERT_OK(Stop());
+  STOA_ASSERT_OK(disk_->DamageByte(file, 50'000));
+
+  for (int i = 0; i < 12; ++i) {
+    Apply(Put(Key(100 + i)));
+    Flush();
+  }
+  EXPECT_TRUE(Eventually([&] { return Store().files <= 4; }));
+  STOA_EXPECT_ERROR(admin().Compact("t", Compaction::kMajor), kDataLoss, file);
+}
+
 // The master reads such an entry while a truncation waits for a failing log.
 TEST_F(ServerTest, AChangeThatMissedATruncationIsRefused) {
   Create({{"f"}}, SplitKeys(2));

@@ -157,7 +157,8 @@ Compactor::Job Compactor::MakeJob(Need need, const RegionView& view,
 size_t Compactor::FreeFilesLocked(const Store& store) const {
   size_t count = 0;
   while (count < store.files.size() &&
-         !in_use_.contains(store.files[count].get())) {
+         !in_use_.contains(store.files[count].get()) &&
+         !set_aside_.contains(store.files[count]->entry.name)) {
     ++count;
   }
   return count;
@@ -180,6 +181,9 @@ absl::Status Compactor::Run(bool alone, Throttle* throttle, Picker pick) {
   absl::Status status = Execute(*job, throttle);
   const MutexLock lock(mu_);
   for (const auto& file : job->rewrite.files) in_use_.erase(file.get());
+  if (absl::IsDataLoss(status)) {
+    set_aside_.insert(job->rewrite.files.back()->entry.name);
+  }
   job.reset();  // Whoever waits for this job can then release its inputs.
   job_ended_.NotifyAll();
   return status;

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <optional>
+#include <set>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
@@ -68,7 +69,7 @@ class Compactor {
                              size_t free_files, bool thorough) const;
   Job MakeJob(Need need, const RegionView& view, size_t family,
               FileSpan span) const;
-  // How many of the store's newest files no compaction is using.
+  // How many of the store's newest files are neither in use nor set aside.
   size_t FreeFilesLocked(const Store& store) const
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
 
@@ -90,6 +91,9 @@ class Compactor {
   mutable Mutex mu_;
   CondVar job_ended_;
   absl::flat_hash_set<const StoreFile*> in_use_ ABSL_GUARDED_BY(mu_);
+  // The oldest input of each job that met damage. Only RunNow takes these
+  // again, so that the files newer than the damaged one still get merged.
+  std::set<FileName> set_aside_ ABSL_GUARDED_BY(mu_);
 };
 
 }  // namespace stoa
