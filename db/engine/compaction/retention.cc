@@ -1,6 +1,7 @@
 #include "db/engine/compaction/retention.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "absl/strings/match.h"
 #include "db/engine/region_schema.h"
@@ -43,11 +44,11 @@ bool Retention::KeepPut(Timestamp timestamp, Timestamp expiry) {
   if (expiry <= now_ms_ || (overwritten && expiry <= last_expiry_))
     return false;
 
-  const auto outliving =
-      std::lower_bound(expiries_.begin(), expiries_.end(), expiry);
-  const int64_t rank = scope_.later_version_deletes
-                           ? 0
-                           : lasting_versions_ + (expiries_.end() - outliving);
+  const int64_t outliving =
+      std::ranges::upper_bound(expiries_, expiry, std::greater<>()) -
+      expiries_.begin();
+  const int64_t rank =
+      scope_.later_version_deletes ? 0 : lasting_versions_ + outliving;
   if (rank >= family_.max_versions ||
       (timestamp <= expired_up_to_ && rank >= family_.min_versions)) {
     return false;
@@ -57,13 +58,12 @@ bool Retention::KeepPut(Timestamp timestamp, Timestamp expiry) {
   // them.
   if (overwritten) {
     expiries_.erase(
-        std::lower_bound(expiries_.begin(), expiries_.end(), last_expiry_));
+        std::ranges::lower_bound(expiries_, last_expiry_, std::greater<>()));
   }
   if (expiry == kLatest) {
     ++lasting_versions_;
   } else {
-    expiries_.insert(
-        std::upper_bound(expiries_.begin(), expiries_.end(), expiry), expiry);
+    expiries_.insert(expiries_.begin() + outliving, expiry);
   }
   last_timestamp_ = timestamp;
   last_expiry_ = expiry;

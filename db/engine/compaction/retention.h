@@ -41,7 +41,8 @@ class Retention {
   // The versions kept of this column. One with a TTL of its own pushes out only
   // those that it outlives, since the others show again when it ends.
   int lasting_versions_ = 0;
-  std::vector<Timestamp> expiries_;  // Of the others, sorted.
+  // Of the others, latest first: the order in which they usually come.
+  std::vector<Timestamp> expiries_;
   Timestamp last_timestamp_ = -1;
   Timestamp last_expiry_ = 0;
 };
