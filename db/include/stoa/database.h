@@ -37,8 +37,8 @@ struct OpenOptions {
   // Serves the folder on a private socket inside it, so that other programs
   // can open it while this one owns it. For programs that run for long.
   bool share = false;
-  // For MemStores and the block cache of a folder. 0 means a quarter of the
-  // machine's or the cgroup's memory.
+  // For MemStores and the block cache of a folder; at least 16 MiB. 0 means a
+  // quarter of the machine's or the cgroup's memory.
   int64_t memory_bytes = 0;
   // How long to wait for a server to answer, or for a folder's owner to leave.
   absl::Duration connect_timeout = absl::Seconds(10);
