@@ -62,7 +62,7 @@ class Node final : public LocalNode {
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<LocalNode>> LocalNode::Start(
-    NodeOptions options) {
+    const NodeOptions& options) {
   absl::Status format = CheckFolderFormat(*options.fs);
   if (absl::IsNotFound(format) && options.create)
     format = FormatFolder(*options.fs);

@@ -29,7 +29,8 @@ class LocalNode : public Transport {
  public:
   // Returns once every region has been recovered and is serving, or has failed
   // to open; calls to those get the reason.
-  static absl::StatusOr<std::shared_ptr<LocalNode>> Start(NodeOptions options);
+  static absl::StatusOr<std::shared_ptr<LocalNode>> Start(
+      const NodeOptions& options);
 
   // Finishes the calls in flight and flushes every region. After an error the
   // writes are still in the log. Later calls are kNotServing. Destruction stops

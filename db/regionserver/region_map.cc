@@ -22,7 +22,7 @@ HostedRegions RegionMap::OfTable(absl::string_view table) const {
 void RegionMap::Add(std::shared_ptr<HostedRegion> region) {
   const RegionId id = region->identity().id;
   const MutexLock lock(mu_);
-  regions_.emplace(id, std::move(region));
+  regions_[id] = std::move(region);
 }
 
 void RegionMap::Remove(const HostedRegion& region) {
