@@ -88,7 +88,18 @@ absl::StatusOr<std::optional<Record>> EventFile::Next() {
     if (too_long_) break;
     file_.Skip(size + 1);
   } while (IsFiller());
+  record_.identity = Identity();
   return record_;
+}
+
+absl::string_view EventFile::Identity() {
+  if (!row_ || !row_->valid() || too_long_) return record_.text;
+  joined_cells_.clear();
+  for (size_t column = 0, width = row_->width(); column < width; ++column) {
+    const absl::string_view cell = (*row_)[column];
+    joined_cells_.append(cell.data(), cell.size()).push_back('\0');
+  }
+  return joined_cells_;
 }
 
 // Files that were joined end to end repeat their header.

@@ -18,6 +18,8 @@ namespace stoa::ads {
 // The text of one event. Blank rows and headers are not records.
 struct Record {
   absl::string_view text;  // Without white space at either end.
+  // What recognizes it, the same whatever separators and quotes a CSV file has.
+  absl::string_view identity;
   int64_t line = 0;
   // False if the file ends before the line does: it may be half written.
   bool terminated = true;
@@ -45,6 +47,7 @@ class EventFile {
       : path_(std::move(path)), file_(std::move(file)), mapping_(mapping) {}
 
   bool IsFiller() const;
+  absl::string_view Identity();
   absl::Status SkipLongLine();
   absl::StatusOr<FieldValues> CsvFields() const;
 
@@ -55,6 +58,7 @@ class EventFile {
   std::optional<CsvRow> row_;        // or this and layout_.
   CsvLayout layout_;
   Record record_;
+  std::string joined_cells_;
   bool too_long_ = false;  // Then record_ is only the start of its line.
 };
 

@@ -66,7 +66,7 @@ absl::StatusOr<Checkpoint> IdentifyFile(const Tables& tables, EventFile& file,
                                         bool as_new) {
   const Mapping& mapping = file.mapping();
   STOA_ASSIGN_OR_RETURN(std::optional<Record> record, file.Next());
-  const std::string prefix = KeyPrefix(record ? record->text : "", mapping);
+  const std::string prefix = KeyPrefix(record ? record->identity : "", mapping);
   STOA_ASSIGN_OR_RETURN(std::vector<Checkpoint> known,
                         ListCheckpoints(tables, prefix));
   std::ranges::sort(known, {}, &Checkpoint::anchor);
@@ -79,7 +79,7 @@ absl::StatusOr<Checkpoint> IdentifyFile(const Tables& tables, EventFile& file,
   FileDigest digest;
   const auto read_up_to = [&](int64_t records) -> absl::Status {
     while (record && digest.records() < records) {
-      digest.Add(record->text);
+      digest.Add(record->identity);
       STOA_ASSIGN_OR_RETURN(record, file.Next());
     }
     return absl::OkStatus();

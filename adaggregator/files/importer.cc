@@ -40,13 +40,13 @@ class Import {
     const int64_t position = digest_.records();
     if (position < checkpoint_.next) {
       aggregator_.NoteRepeats(1);
-      digest_.Add(record.text);
+      digest_.Add(record.identity);
       return;
     }
     const absl::StatusOr<Event> event = file_.Decode();
     // What may be half a line is left for an import after the log has grown.
     const bool settled = record.terminated || (event.ok() && event->counts());
-    if (settled) digest_.Add(record.text);
+    if (settled) digest_.Add(record.identity);
     if (event.ok()) {
       aggregator_.Add(source_, position, *event);
       return;

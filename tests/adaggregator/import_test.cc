@@ -155,6 +155,14 @@ TEST_F(ImportTest, AWrongMappingFailsAndCostsNothing) {
   EXPECT_EQ(RunAds({"rejects", "--db", db_}).out, "");
 }
 
+TEST_F(ImportTest, AFileCountsOnceWhateverItsSeparatorsAndQuotes) {
+  Write("campaign,type,time\na,click,1700000000\n\"b,c\",click,1700000000\n");
+  EXPECT_THAT(Import(0), HasSubstr("counted 2 "));
+  Write(
+      "campaign;type;time;\n\"a\";click;1700000000;\nb,c;click;1700000000;\n");
+  EXPECT_THAT(Import(0), HasSubstr("skipped 2 already read"));
+}
+
 TEST_F(ImportTest, KeepsEachMalformedEventAndGoesOn) {
   Write(Lines(events_.Make(3)) + Lines(std::vector<std::string>(30, "oops")) +
         Lines(events_.Make(3)));
