@@ -141,6 +141,11 @@ absl::StatusOr<FieldValues> EventFile::CsvFields() const {
         "%s has %d cells, and the header %d", Quoted(record_.text), row.width(),
         layout_.header_cells));
   }
+  if (!record_.terminated && row.size() < layout_.header_cells) {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "%s has %d of %d cells and no line end, so it may be half written",
+        Quoted(record_.text), row.size(), layout_.header_cells));
+  }
   FieldValues values;
   for (int field = 0; field < kFieldCount; ++field) {
     if (const auto column = layout_.columns[field])

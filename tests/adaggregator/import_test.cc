@@ -163,6 +163,17 @@ TEST_F(ImportTest, AFileCountsOnceWhateverItsSeparatorsAndQuotes) {
   EXPECT_THAT(Import(0), HasSubstr("skipped 2 already read"));
 }
 
+TEST_F(ImportTest, HalfARowWaitsForItsRestThoughItReadsAsAnEvent) {
+  Write(
+      "campaign,type,time,page\na,click,2024-03-01 10:15Z,1\n"
+      "a,click,2024-03-01 12:15");
+  EXPECT_THAT(Import(0), HasSubstr("may be half written"));
+  Write("+02:00,1\n", std::ios::app);
+  Import(0);
+  EXPECT_EQ(ReportedCounts(db_),
+            (Counts{{{"a", "2024-03-01T10:00:00Z"}, {0, 2}}}));
+}
+
 TEST_F(ImportTest, KeepsEachMalformedEventAndGoesOn) {
   Write(Lines(events_.Make(3)) + Lines(std::vector<std::string>(30, "oops")) +
         Lines(events_.Make(3)));
