@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kBufferBytes = 4 * kMaxRecordBytes;
 constexpr absl::string_view kByteOrderMark = "\xEF\xBB\xBF";
-// UTF-16 and compressed files have a zero byte this early.
+// Compressed files and unmarked UTF-16 have a zero byte this early.
 constexpr size_t kSignatureBytes = 16;
 
 }  // namespace
@@ -27,13 +27,28 @@ absl::StatusOr<TextFile> TextFile::Open(const std::string& path) {
   Handle handle(std::fopen(path.c_str(), "rbe"), std::fclose);
   if (handle == nullptr) return absl::ErrnoToStatus(errno, "cannot open it");
   TextFile file(std::move(handle));
+  STOA_RETURN_IF_ERROR(file.DetectEncoding());
   STOA_RETURN_IF_ERROR(file.Rewind());
   return file;
+}
+
+absl::Status TextFile::DetectEncoding() {
+  std::string mark(2, '\0');
+  mark.resize(std::fread(mark.data(), 1, mark.size(), file_.get()));
+  const bool little_endian = mark == "\xFF\xFE";
+  if (!little_endian && mark != "\xFE\xFF") return absl::OkStatus();
+  iconv_t opened = iconv_open("UTF-8", little_endian ? "UTF-16LE" : "UTF-16BE");
+  if (reinterpret_cast<intptr_t>(opened) == -1) {
+    return absl::ErrnoToStatus(errno, "cannot convert it from UTF-16");
+  }
+  from_utf16_.reset(opened);
+  return absl::OkStatus();
 }
 
 absl::Status TextFile::Rewind() {
   std::rewind(file_.get());
   buffer_.clear();
+  utf16_.clear();
   start_ = 0;
   read_all_ = false;
   line_ = 1;
@@ -42,7 +57,6 @@ absl::Status TextFile::Rewind() {
     return absl::InvalidArgumentError(
         "it is not UTF-8 text; unpack it, or save it as UTF-8");
   }
-  if (absl::StartsWith(text, kByteOrderMark)) start_ = kByteOrderMark.size();
   if (!absl::StrContains(text, '\n') && absl::StrContains(text, '\r')) {
     line_end_ = '\r';
   }
@@ -50,19 +64,50 @@ absl::Status TextFile::Rewind() {
 }
 
 absl::StatusOr<absl::string_view> TextFile::Peek() {
-  if (!read_all_ && buffer_.size() - start_ <= kMaxRecordBytes) {
-    buffer_.erase(0, start_);
-    start_ = 0;
-    const size_t kept = buffer_.size();
-    buffer_.resize(kBufferBytes);
-    buffer_.resize(kept + std::fread(buffer_.data() + kept, 1,
-                                     kBufferBytes - kept, file_.get()));
-    if (std::ferror(file_.get()) != 0) {
-      return absl::ErrnoToStatus(errno, "cannot read it");
+  while (true) {
+    if (!read_all_ && buffer_.size() - start_ <= kMaxRecordBytes) {
+      buffer_.erase(0, start_);
+      start_ = 0;
+      STOA_RETURN_IF_ERROR(ReadInto(from_utf16_ ? utf16_ : buffer_));
+      if (from_utf16_) ConvertUtf16();
     }
-    read_all_ = buffer_.size() < kBufferBytes;
+    const absl::string_view text = absl::string_view(buffer_).substr(start_);
+    // Files that were joined end to end have a mark at each start.
+    if (!absl::StartsWith(text, kByteOrderMark)) return text;
+    start_ += kByteOrderMark.size();
   }
-  return absl::string_view(buffer_).substr(start_);
+}
+
+absl::Status TextFile::ReadInto(std::string& bytes) {
+  const size_t kept = bytes.size();
+  bytes.resize(kBufferBytes);
+  bytes.resize(kept + std::fread(bytes.data() + kept, 1, kBufferBytes - kept,
+                                 file_.get()));
+  if (std::ferror(file_.get()) != 0) {
+    return absl::ErrnoToStatus(errno, "cannot read it");
+  }
+  read_all_ = bytes.size() < kBufferBytes;
+  return absl::OkStatus();
+}
+
+// A character that the read has cut in two stays in utf16_. A damaged one
+// becomes a byte that is not UTF-8, and so costs only its record.
+void TextFile::ConvertUtf16() {
+  constexpr size_t kUnitBytes = 2;
+  char* from = utf16_.data();
+  size_t left = utf16_.size();
+  size_t room = 2 * left;
+  buffer_.resize(buffer_.size() + room);
+  char* to = buffer_.data() + buffer_.size() - room;
+  while (iconv(from_utf16_.get(), &from, &left, &to, &room) != 0 &&
+         errno == EILSEQ) {
+    from += kUnitBytes;
+    left -= kUnitBytes;
+    *to++ = '\xFF';
+    --room;
+  }
+  buffer_.resize(buffer_.size() - room);
+  utf16_.erase(0, utf16_.size() - left);
 }
 
 void TextFile::Skip(size_t bytes) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <iconv.h>
+
 #include <cstdint>
 #include <cstdio>
 #include <memory>
@@ -12,7 +14,8 @@ namespace stoa::ads {
 
 inline constexpr size_t kMaxRecordBytes = 1 << 20;
 
-// Reads a UTF-8 file of any size through a window that moves line by line.
+// Reads a file of any size as UTF-8, through a window that moves line by line.
+// The file is UTF-8, or UTF-16 with a byte order mark.
 class TextFile {
  public:
   static absl::StatusOr<TextFile> Open(const std::string& path);
@@ -34,7 +37,13 @@ class TextFile {
   using Handle = std::unique_ptr<FILE, int (*)(FILE*)>;
   explicit TextFile(Handle file) : file_(std::move(file)) {}
 
+  absl::Status DetectEncoding();
+  absl::Status ReadInto(std::string& bytes);
+  void ConvertUtf16();
+
   Handle file_;
+  std::unique_ptr<void, int (*)(iconv_t)> from_utf16_{nullptr, iconv_close};
+  std::string utf16_;  // Read, and not yet converted.
   std::string buffer_;
   size_t start_ = 0;  // Of the unread text in buffer_.
   bool read_all_ = false;

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "absl/strings/str_cat.h"
@@ -71,6 +72,35 @@ TEST(EventFileTest, ReadsAFileHoweverItWasSaved) {
            R"({"Time":1709288100.5,"Type":"impression","Campaign":"\u00e9"})",
        }) {
     EXPECT_THAT(Read(text), ElementsAre("a b click", "é impression")) << text;
+  }
+}
+
+TEST(EventFileTest, ReadsUtf16InEitherByteOrder) {
+  constexpr std::u16string_view kRow =
+      u"é😀😀😀😀😀😀😀😀\tclick\t1709288100\r\n";
+  constexpr int kRows = 120'000;
+  std::u16string text = u"\uFEFFcampaign\ttype\ttime\r\n";
+  for (int i = 0; i < kRows; ++i) text += kRow;
+  text += u'\xD800';
+  text += kRow;
+  for (const int first_shift : {0, 8}) {
+    std::string bytes;
+    for (const char16_t unit : text) {
+      bytes += static_cast<char>(unit >> first_shift);
+      bytes += static_cast<char>(unit >> (8 - first_shift));
+    }
+    const std::vector<std::string> lines = Read(bytes);
+    ASSERT_EQ(std::ssize(lines), kRows + 1);
+    EXPECT_EQ(std::ranges::count(lines, "é😀😀😀😀😀😀😀😀 click"), kRows);
+    EXPECT_THAT(lines.back(), HasSubstr("is not UTF-8"));
+  }
+}
+
+TEST(EventFileTest, PassesOverTheByteOrderMarksOfJoinedFiles) {
+  for (const std::string text :
+       {"\uFEFFcampaign,type,time\na,click,@\n",
+        "\uFEFF{\"campaign\":\"a\",\"type\":\"click\",\"time\":\"@\"}\n"}) {
+    EXPECT_THAT(Read(text + text), ElementsAre("a click", "a click"));
   }
 }
 
@@ -144,10 +174,7 @@ TEST(EventFileTest, NamesWhyAFileCannotBeRead) {
        "no column is named 'campaign' in the header 'id;type;time'"},
       {"campaign,type,time,time\n", "columns 3 and 4 are both named 'time'"},
       {"[\n{\"campaign\":1}\n]", "not one event a line"},
-      {std::string("\xFF\xFE"
-                   "c\0a\0",
-                   6),
-       "not UTF-8"}};
+      {std::string("c\0a\0", 4), "not UTF-8"}};
   for (const auto& [text, problem] : cases) {
     EXPECT_THAT(Read(text), ElementsAre(HasSubstr(problem)));
   }
