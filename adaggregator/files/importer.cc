@@ -12,6 +12,24 @@
 namespace stoa::ads {
 namespace {
 
+absl::Status Interrupted() {
+  return absl::CancelledError("interrupted; the same command goes on");
+}
+
+// Rewinds `file`.
+absl::StatusOr<bool> HasEventThatCounts(EventFile& file) {
+  bool found = false;
+  while (!found) {
+    if (apps::StopRequested()) return Interrupted();
+    STOA_ASSIGN_OR_RETURN(const std::optional<Record> record, file.Next());
+    if (!record) break;
+    const absl::StatusOr<Event> event = file.Decode();
+    found = event.ok() && event->counts();
+  }
+  STOA_RETURN_IF_ERROR(file.Rewind());
+  return found;
+}
+
 // A record's position is its number in the file, from 0.
 class Import {
  public:
@@ -23,6 +41,9 @@ class Import {
         source_(aggregator_.AddSource(checkpoint_)) {}
 
   absl::StatusOr<Summary> Run() {
+    if (!mapping_works_) {
+      STOA_ASSIGN_OR_RETURN(mapping_works_, HasEventThatCounts(file_));
+    }
     while (!apps::StopRequested()) {
       STOA_ASSIGN_OR_RETURN(const std::optional<Record> record, file_.Next());
       if (!record) {
@@ -32,7 +53,7 @@ class Import {
       Take(*record);
       if (aggregator_.full()) STOA_RETURN_IF_ERROR(Commit());
     }
-    return absl::CancelledError("interrupted; the same command goes on");
+    return Interrupted();
   }
 
  private:
@@ -64,9 +85,7 @@ class Import {
   // The records are vouched for before any row marks them, so that a file which
   // differs from them can never meet those marks.
   absl::Status Commit() {
-    if (!checkpoint_.stored() && !aggregator_.has_counts()) {
-      return aggregator_.NothingCounts();
-    }
+    if (!mapping_works_) return aggregator_.NothingCounts();
     if (digest_.records() <= checkpoint_.next) return absl::OkStatus();
     if (digest_.records() > checkpoint_.anchor) {
       digest_.WriteTo(checkpoint_);
@@ -83,6 +102,7 @@ class Import {
   Aggregator aggregator_;
   const Aggregator::SourceId source_;
   FileDigest digest_;
+  bool mapping_works_ = checkpoint_.stored();
 };
 
 }  // namespace

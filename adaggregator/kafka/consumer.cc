@@ -52,6 +52,7 @@ class Consumer : public KafkaClient::Listener {
       }
       done = stop || (finished && !must_resume_);
     }
+    if (!mapping_works_) STOA_RETURN_IF_ERROR(dropped_rejects_);
     const Summary& summary = aggregator_.summary();
     if (!mapping_works_ && (summary.rejected > 0 || !summary.ignored.empty())) {
       return aggregator_.NothingCounts();
@@ -190,7 +191,7 @@ class Consumer : public KafkaClient::Listener {
     if (!is_new) return absl::OkStatus();
     if (const absl::StatusOr<Event> event = Decode(delivery); event.ok()) {
       aggregator_.Add(partition.source, delivery.offset, *event);
-    } else {
+    } else if (mapping_works_ || dropped_rejects_.ok()) {
       aggregator_.AddReject(partition.source, delivery.offset,
                             {absl::StrCat(partition.cursor.checkpoint().name,
                                           " offset ", delivery.offset),
@@ -206,12 +207,24 @@ class Consumer : public KafkaClient::Listener {
     return mapping_.Interpret(values);
   }
 
-  absl::Status Commit() {
-    if (aggregator_.has_counts()) mapping_works_ = true;
-    if (!mapping_works_) {
-      return aggregator_.full() ? aggregator_.NothingCounts()
-                                : absl::OkStatus();
+  // Past a full batch of rejects it only looks for an event that counts, as far
+  // as the partitions reached. If there is one, all is read again.
+  absl::Status AwaitFirstCount() {
+    if (aggregator_.has_counts()) {
+      mapping_works_ = true;
+      if (!dropped_rejects_.ok()) must_resume_ = true;
+      return absl::OkStatus();
     }
+    if (aggregator_.full()) {
+      dropped_rejects_ = aggregator_.NothingCounts();
+      aggregator_.Discard();
+    }
+    return CaughtUp() ? dropped_rejects_ : absl::OkStatus();
+  }
+
+  absl::Status Commit() {
+    if (!mapping_works_) STOA_RETURN_IF_ERROR(AwaitFirstCount());
+    if (!mapping_works_) return absl::OkStatus();
     if (!must_resume_) {
       STOA_ASSIGN_OR_RETURN(must_resume_, TopicsInDoubt());
     }
@@ -302,6 +315,8 @@ class Consumer : public KafkaClient::Listener {
   // Until an event of these partitions has counted, nothing is recorded as
   // read, so that a run with mistyped options costs nothing.
   bool mapping_works_ = false;
+  // Not OK, and says why nothing counts, once rejects were dropped meanwhile.
+  absl::Status dropped_rejects_;
   Clock::time_point last_commit_ = Clock::now();
 };
 

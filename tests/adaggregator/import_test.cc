@@ -174,6 +174,16 @@ TEST_F(ImportTest, HalfARowWaitsForItsRestThoughItReadsAsAnEvent) {
             (Counts{{{"a", "2024-03-01T10:00:00Z"}, {0, 2}}}));
 }
 
+TEST_F(ImportTest, ReadsPastMoreRejectsThanABatchHolds) {
+  Write("campaign,type,time\n" +
+        Lines(std::vector<std::string>(10'001, "a,click,")));
+  EXPECT_THAT(Import(1), HasSubstr("nothing could be counted"));
+  EXPECT_EQ(RunAds({"rejects", "--db", db_}).out, "");
+  Write("a,click,1700000000\n", std::ios::app);
+  EXPECT_THAT(Import(0), testing::AllOf(HasSubstr("counted 1 "),
+                                        HasSubstr("rejected 10001")));
+}
+
 TEST_F(ImportTest, KeepsEachMalformedEventAndGoesOn) {
   Write(Lines(events_.Make(3)) + Lines(std::vector<std::string>(30, "oops")) +
         Lines(events_.Make(3)));

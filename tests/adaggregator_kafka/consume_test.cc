@@ -199,6 +199,15 @@ TEST_F(ConsumeTest, StopsAtATopicThatIsCreatedAgainWhileItRuns) {
   EXPECT_EQ(ReportedCounts(db_), events_.counts());
 }
 
+TEST_F(ConsumeTest, ReadsPastMoreRejectsThanABatchHolds) {
+  kafka->CreateTopic(topic_, 1);
+  kafka->Send(topic_, std::vector<std::string>(10'001, "oops"));
+  EXPECT_THAT(CatchUp(1), HasSubstr("nothing could be counted"));
+  kafka->Send(topic_, events_.Make(50));
+  EXPECT_THAT(CatchUp(0), HasSubstr("rejected 10001"));
+  EXPECT_EQ(ReportedCounts(db_), events_.counts());
+}
+
 TEST_F(ConsumeTest, AMistypedOptionFailsAndCostsNothing) {
   EXPECT_THAT(CatchUp(1), HasSubstr("Kafka has no topic"));
   kafka->CreateTopic(topic_, 2);
