@@ -1,10 +1,12 @@
 #include "adaggregator/store/tables.h"
 
+#include <iostream>
 #include <utility>
 
 #include "absl/random/random.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "adaggregator/text.h"
 #include "stoa/bytes.h"
 #include "stoa/status.h"
 
@@ -19,14 +21,21 @@ absl::Status NothingCounted(absl::string_view address) {
       address, " holds no ad counts; 'import' or 'consume' puts them there"));
 }
 
-absl::Status WriteFormatOnce(const Table& sources) {
+// Says so when it starts the counts: a mistyped --db must not pass unnoticed.
+absl::Status WriteFormatOnce(const Table& sources, absl::string_view address) {
   const auto id = absl::Uniform<uint64_t>(absl::BitGen());
-  return sources
-      .Mutate(RowMutation(kFormatRow)
-                  .IfAbsent(kInfoFamily, "version")
-                  .Set(kInfoFamily, "version", EncodeInt64(kFormatVersion))
-                  .Set(kInfoFamily, "id", absl::StrFormat("%016x", id)))
-      .status();
+  STOA_ASSIGN_OR_RETURN(
+      const WriteResult written,
+      sources.Mutate(
+          RowMutation(kFormatRow)
+              .IfAbsent(kInfoFamily, "version")
+              .Set(kInfoFamily, "version", EncodeInt64(kFormatVersion))
+              .Set(kInfoFamily, "id", absl::StrFormat("%016x", id))));
+  if (written.applied) {
+    std::cerr << "adaggregator: starting new ad counts in " +
+                     Displayable(address) + "\n";
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -43,7 +52,7 @@ absl::StatusOr<Tables> Tables::Open(absl::string_view address,
     return table;
   };
   STOA_ASSIGN_OR_RETURN(Table sources, open({"ad_sources", {{kInfoFamily}}}));
-  if (create) STOA_RETURN_IF_ERROR(WriteFormatOnce(sources));
+  if (create) STOA_RETURN_IF_ERROR(WriteFormatOnce(sources, address));
   STOA_ASSIGN_OR_RETURN(const std::optional<Row> format,
                         sources.Get(kFormatRow));
   if (!format) return NothingCounted(address);

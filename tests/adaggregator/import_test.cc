@@ -184,6 +184,12 @@ TEST_F(ImportTest, ReadsPastMoreRejectsThanABatchHolds) {
                                         HasSubstr("rejected 10001")));
 }
 
+TEST_F(ImportTest, SaysWhenItStartsNewCounts) {
+  Write(Lines(events_.Make(3)));
+  EXPECT_THAT(Import(0), HasSubstr("starting new ad counts in " + db_));
+  EXPECT_THAT(Import(0), testing::Not(HasSubstr("starting")));
+}
+
 TEST_F(ImportTest, KeepsEachMalformedEventAndGoesOn) {
   Write(Lines(events_.Make(3)) + Lines(std::vector<std::string>(30, "oops")) +
         Lines(events_.Make(3)));
