@@ -2,7 +2,7 @@
 # Usage: scripts/lint.sh [FILE...]
 # Checks the given files, or all of the project's, and reports every finding.
 #
-#   .h .cc      clang-format, the layers' includes, clang-tidy with Clang's warnings
+#   .h .cc      clang-format, the layers, types of one name, clang-tidy with Clang's warnings
 #   .proto      clang-format
 #   .java       clang-format, javac -Xlint
 #   .sh         shellcheck, shfmt
@@ -53,6 +53,7 @@ lint_java() {
 shell_scripts='\.sh$|^\.ci/run$'
 check clang-format '\.(h|cc|proto|java)$' clang-format-16 --dry-run --Werror
 check layers '\.(h|cc)$' awk -f scripts/lint/layers.awk db/CMakeLists.txt
+check twins '\.(h|cc)$' awk -f scripts/lint/twins.awk
 check shellcheck "$shell_scripts" shellcheck --external-sources --source-path=SCRIPTDIR:scripts
 check shfmt "$shell_scripts" shfmt --diff --indent 2 --case-indent
 check javac '\.java$' lint_java

@@ -6,8 +6,8 @@
 
 #include "db/client/call_window.h"
 #include "db/client/callback_scope.h"
+#include "db/client/page_fetcher.h"
 #include "db/client/request_checks.h"
-#include "db/client/scanner.h"
 #include "stoa/status.h"
 #include "stoa/table.h"
 
@@ -17,7 +17,7 @@ namespace {
 constexpr int kRegionsInParallel = 32;
 
 // Cuts the plan's range at region boundaries, in scan order. Stale routes cost
-// only parallelism, since a Scanner crosses regions by itself.
+// only parallelism, since a PageFetcher crosses regions by itself.
 std::vector<KeyRange> CutByRegion(const ScanPlan& plan, Router& router) {
   const RouteList* const routes = router.Current();
   if (routes == nullptr) return {plan.range};
@@ -35,7 +35,7 @@ class Part {
  public:
   Part(const Destination& table, const ScanPlan& plan, absl::Duration timeout,
        CallWindow& window, std::atomic<bool>& rest_is_moot)
-      : scanner_(table, plan, timeout),
+      : fetcher_(table, plan, timeout),
         window_(window),
         rest_is_moot_(rest_is_moot) {
     window_.Enter(slot_);
@@ -49,12 +49,12 @@ class Part {
 
  private:
   void Continue() {
-    if (scanner_.finished()) {
+    if (fetcher_.finished()) {
       if (cut_short_ || !status_.ok()) rest_is_moot_ = true;
       window_.Leave(slot_);
       return;
     }
-    scanner_.Fetch(Mode::kAsync, [this](const absl::StatusOr<Page>& page) {
+    fetcher_.Fetch(Mode::kAsync, [this](const absl::StatusOr<Page>& page) {
       status_ = page.status();
       if (page.ok()) {
         totals_ += page->totals;
@@ -64,7 +64,7 @@ class Part {
     });
   }
 
-  Scanner scanner_;
+  PageFetcher fetcher_;
   CallWindow& window_;
   CallWindow::Slot slot_;
   std::atomic<bool>& rest_is_moot_;

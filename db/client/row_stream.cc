@@ -7,8 +7,8 @@
 #include "db/base/cork.h"
 #include "db/base/latch.h"
 #include "db/client/callback_scope.h"
+#include "db/client/page_fetcher.h"
 #include "db/client/request_checks.h"
-#include "db/client/scanner.h"
 #include "db/model/cell_order.h"
 #include "stoa/status.h"
 #include "stoa/table.h"
@@ -16,18 +16,18 @@
 namespace stoa {
 namespace {
 
-// A scanner and its next page, which a prefetch keeps alive if the stream is
+// A fetcher and its next page, which a prefetch keeps alive if the stream is
 // dropped.
 struct Source {
   Source(const Destination& table, ScanPlan plan, absl::Duration timeout)
-      : scanner(table, std::move(plan), timeout) {}
+      : fetcher(table, std::move(plan), timeout) {}
 
   void Receive(absl::StatusOr<Page>&& result) {
     page = std::move(result);
     arrival->CountDown();
   }
 
-  Scanner scanner;
+  PageFetcher fetcher;
   std::optional<Latch> arrival;  // Set from a fetch until its page is taken.
   absl::StatusOr<Page> page = Page();
 };
@@ -44,7 +44,7 @@ class RowStream::Impl {
         cells_per_piece_(spec.cells_per_piece),
         source_(std::make_shared<Source>(*table_, PlanScan(std::move(spec)),
                                          options.timeout)) {}
-  ~Impl() { source_->scanner.Cancel(); }
+  ~Impl() { source_->fetcher.Cancel(); }
 
   const ScanMetrics& metrics() const { return metrics_; }
 
@@ -65,7 +65,7 @@ class RowStream::Impl {
 
  private:
   bool HasPage() const {
-    return source_->arrival || !source_->scanner.finished();
+    return source_->arrival || !source_->fetcher.finished();
   }
 
   // `row` gets the page's buffer, and keeps it while it stands for each of the
@@ -76,7 +76,7 @@ class RowStream::Impl {
     Source& source = *source_;
     if (!source.arrival) {
       source.arrival.emplace();
-      source.scanner.Fetch(Mode::kBlocking,
+      source.fetcher.Fetch(Mode::kBlocking,
                            [&source](absl::StatusOr<Page> page) {
                              source.Receive(std::move(page));
                            });
@@ -88,7 +88,7 @@ class RowStream::Impl {
 
     metrics_ += source.page->metrics;
     ends_mid_row_ = source.page->mid_row;
-    may_prefetch_ = !source.scanner.finished();
+    may_prefetch_ = !source.fetcher.finished();
     const bool first = row.empty();
     if (source.page->cells.empty()) return absl::OkStatus();
     row = Row(std::move(source.page->cells));
@@ -103,7 +103,7 @@ class RowStream::Impl {
   void Prefetch() {
     may_prefetch_ = false;
     source_->arrival.emplace();
-    source_->scanner.Fetch(Mode::kAsync,
+    source_->fetcher.Fetch(Mode::kAsync,
                            [source = source_](absl::StatusOr<Page> page) {
                              source->Receive(std::move(page));
                            });

@@ -1,4 +1,4 @@
-#include "db/client/scanner.h"
+#include "db/client/page_fetcher.h"
 
 #include <algorithm>
 #include <limits>
@@ -38,35 +38,35 @@ ScanPlan PlanScan(ScanSpec spec) {
   };
 }
 
-class Scanner::PageCall final : public RetryingCall {
+class PageFetcher::PageCall final : public RetryingCall {
  public:
-  PageCall(Scanner& scanner, Mode mode, Done done)
-      : RetryingCall(scanner.table_, mode, Uptime() + scanner.timeout_),
-        scanner_(scanner),
+  PageCall(PageFetcher& fetcher, Mode mode, Done done)
+      : RetryingCall(fetcher.table_, mode, Uptime() + fetcher.timeout_),
+        fetcher_(fetcher),
         done_(std::move(done)) {}
 
  private:
   const Route& Aim(const RouteList& routes) override {
-    return scanner_.Aim(routes, request.emplace<ScanRequest>());
+    return fetcher_.Aim(routes, request.emplace<ScanRequest>());
   }
 
   void OnSetback(Outcome outcome) override {
-    if (outcome == Outcome::kLost) scanner_.CloseRemote();
-    if (outcome == Outcome::kNotServing) scanner_.remote_.scanner = 0;
+    if (outcome == Outcome::kLost) fetcher_.CloseRemote();
+    if (outcome == Outcome::kNotServing) fetcher_.remote_.scanner = 0;
   }
 
-  bool Wanted() const override { return !scanner_.cancelled_; }
+  bool Wanted() const override { return !fetcher_.cancelled_; }
 
   void Deliver(Reply& result) override {
-    std::exchange(done_, nullptr)(scanner_.Absorb(result));
+    std::exchange(done_, nullptr)(fetcher_.Absorb(result));
   }
 
-  Scanner& scanner_;
+  PageFetcher& fetcher_;
   Done done_;
 };
 
-Scanner::Scanner(const Destination& table, ScanPlan plan,
-                 absl::Duration timeout)
+PageFetcher::PageFetcher(const Destination& table, ScanPlan plan,
+                         absl::Duration timeout)
     : table_(table),
       timeout_(timeout),
       left_(std::move(plan)),
@@ -74,11 +74,11 @@ Scanner::Scanner(const Destination& table, ScanPlan plan,
       page_bytes_(left_.row_limit > 0 ? kLargestPageBytes : kFirstPageBytes),
       finished_(left_.range.empty()) {}
 
-void Scanner::Fetch(Mode mode, Done done) {
+void PageFetcher::Fetch(Mode mode, Done done) {
   (new PageCall(*this, mode, std::move(done)))->Start();
 }
 
-const Route& Scanner::Aim(const RouteList& routes, ScanRequest& request) {
+const Route& PageFetcher::Aim(const RouteList& routes, ScanRequest& request) {
   const Route& route = forward() ? routes.Holding(left_.range.start)
                                  : routes.Before(left_.range.stop);
   if (route.region != remote_.region || route.server != remote_.server) {
@@ -94,7 +94,7 @@ const Route& Scanner::Aim(const RouteList& routes, ScanRequest& request) {
   return route;
 }
 
-ScanPlan Scanner::PlanFor(const Route& route) {
+ScanPlan PageFetcher::PlanFor(const Route& route) {
   ScanPlan plan = left_;
   plan.range = left_.range.Intersect(route.range);
   if (forward() && plan.range.stop != left_.range.stop) {
@@ -111,7 +111,7 @@ ScanPlan Scanner::PlanFor(const Route& route) {
   return plan;
 }
 
-absl::StatusOr<Page> Scanner::Absorb(Reply& reply) {
+absl::StatusOr<Page> PageFetcher::Absorb(Reply& reply) {
   if (!reply.status.ok()) {
     finished_ = true;
     CloseRemote();
@@ -136,7 +136,7 @@ absl::StatusOr<Page> Scanner::Absorb(Reply& reply) {
   return page;
 }
 
-void Scanner::Advance(Reply& reply) {
+void PageFetcher::Advance(Reply& reply) {
   ScanProgress& progress = reply.progress;
   if (progress.state == ScanProgress::State::kMore) {
     remote_.scanner = reply.scanner;
@@ -152,7 +152,7 @@ void Scanner::Advance(Reply& reply) {
 }
 
 // Applies the limit, and notes where to resume within a row.
-void Scanner::TrackRows(Page& page, bool server_mid_row) {
+void PageFetcher::TrackRows(Page& page, bool server_mid_row) {
   const int64_t limit = left_.row_limit > 0
                             ? left_.row_limit
                             : std::numeric_limits<int64_t>::max();
@@ -176,7 +176,7 @@ void Scanner::TrackRows(Page& page, bool server_mid_row) {
   if (rows_begun_ == limit && !page.mid_row) finished_ = true;
 }
 
-void Scanner::CloseRemote() {
+void PageFetcher::CloseRemote() {
   if (remote_.scanner == 0) return;
   auto* const call = new CloseCall;
   call->region = remote_.region;

@@ -28,18 +28,18 @@ struct Page {
 // Fetches the pages of a scan, region after region. It always knows what is
 // left to read, so it can replace a server's scanner at any time. One Fetch at
 // a time, and only Cancel may run beside that.
-class Scanner {
+class PageFetcher {
  public:
   using Done = absl::AnyInvocable<void(absl::StatusOr<Page>)>;
 
-  Scanner(const Destination& table, ScanPlan plan, absl::Duration timeout);
+  PageFetcher(const Destination& table, ScanPlan plan, absl::Duration timeout);
   // The client must still be open.
-  ~Scanner() { CloseRemote(); }
+  ~PageFetcher() { CloseRemote(); }
 
   // True after the last page, or an error.
   bool finished() const { return finished_; }
 
-  // The scanner must last until `done` is called.
+  // The fetcher must last until `done` is called.
   void Fetch(Mode mode, Done done);
 
   // The fetch in flight is not retried any more.
