@@ -61,14 +61,24 @@ void Maintenance::NoteWrite(HostedRegion& region) {
   }
 }
 
+void Maintenance::StopRounds() {
+  rounds_.Stop();
+  const MutexLock lock(mu_);
+  due_.clear();
+}
+
 void Maintenance::AwaitJobs() {
   flushers_.Shutdown();
   compactors_.Shutdown();
 }
 
 void Maintenance::RunRound() {
-  TendLane(server_.data_lane, "");
-  TendLane(server_.meta_lane, kMetaTable);
+  std::vector<DueCompaction> due;
+  TendLane(server_.data_lane, "", due);
+  TendLane(server_.meta_lane, kMetaTable, due);
+  std::ranges::sort(due, {}, [](const DueCompaction& compaction) {
+    return std::pair(compaction.need, compaction.file_pressure);
+  });
   DropScanners();
 
   const MemoryBudget& budget = server_.data_lane.budget;
@@ -78,13 +88,16 @@ void Maintenance::RunRound() {
     mob_files_closed_at_ = Uptime();
   }
   const MutexLock lock(mu_);
+  due_.swap(due);
+  StartCompactions();
   absl::erase_if(chores_, [this](const auto& entry) {
     return !entry.second.flushing && entry.second.compactions == 0 &&
            server_.regions.Find(entry.first) == nullptr;
   });
 }
 
-void Maintenance::TendLane(WriteLane& lane, absl::string_view table) {
+void Maintenance::TendLane(WriteLane& lane, absl::string_view table,
+                           std::vector<DueCompaction>& due) {
   // Read first: what is written from here on lies in this file or later ones.
   uint64_t oldest_needed = lane.wal->current_file();
   HostedRegions regions = server_.regions.OfTable(table);
@@ -96,11 +109,14 @@ void Maintenance::TendLane(WriteLane& lane, absl::string_view table) {
   for (const std::shared_ptr<HostedRegion>& hosted : regions) {
     hosted->set_file_pressure(
         FilePressure(*hosted->region().view(), server_.tuning));
+    const Compactor::Need need = hosted->region().compactor().need();
+    if (need != Compactor::Need::kNone) {
+      due.push_back({need, hosted->file_pressure(), hosted});
+    }
   }
   {
     const MutexLock lock(mu_);
     StartFlushes(lane, regions);
-    StartCompaction(regions);
   }
 
   // Whatever fails here is tried again in the next round.
@@ -175,33 +191,25 @@ bool Maintenance::StartFlush(const std::shared_ptr<HostedRegion>& hosted) {
   return true;
 }
 
-void Maintenance::StartCompaction(const HostedRegions& regions) {
-  using Need = Compactor::Need;
-  std::shared_ptr<HostedRegion> neediest;
-  std::pair<Need, double> most{Need::kNone, 0};
-  for (const std::shared_ptr<HostedRegion>& hosted : regions) {
-    if (!chores_[hosted->identity().id].compaction_pause.IsOver()) continue;
-    const std::pair need(hosted->region().compactor().need(),
-                         hosted->file_pressure());
-    if (need.first != Need::kNone && need > most) {
-      most = need;
-      neediest = hosted;
-    }
+void Maintenance::StartCompactions() {
+  for (; !due_.empty() && compactions_ <= MostBeside(due_.back().need);
+       due_.pop_back()) {
+    Chores& chores = chores_[due_.back().hosted->identity().id];
+    if (!chores.compaction_pause.IsOver()) continue;
+    ++compactions_;
+    ++chores.compactions;
+    compactors_.Run([this, hosted = due_.back().hosted] {
+      const absl::Status status =
+          hosted->region().compactor().RunNeeded(compaction_pace_);
+      const MutexLock lock(mu_);
+      Chores& ended = chores_[hosted->identity().id];
+      --compactions_;
+      --ended.compactions;
+      Conclude(*hosted, WithContext(status, "cannot compact"),
+               ended.compaction_pause);
+      StartCompactions();
+    });
   }
-  if (neediest == nullptr || compactions_ > MostBeside(most.first)) return;
-
-  ++compactions_;
-  ++chores_[neediest->identity().id].compactions;
-  compactors_.Run([this, hosted = std::move(neediest)] {
-    const absl::Status status =
-        hosted->region().compactor().RunNeeded(compaction_pace_);
-    const MutexLock lock(mu_);
-    Chores& ended = chores_[hosted->identity().id];
-    --compactions_;
-    --ended.compactions;
-    Conclude(*hosted, WithContext(status, "cannot compact"),
-             ended.compaction_pause);
-  });
 }
 
 void Maintenance::Conclude(const HostedRegion& hosted,

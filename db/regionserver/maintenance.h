@@ -3,6 +3,8 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <memory>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
@@ -27,7 +29,7 @@ class Maintenance {
   void Wake() { rounds_.Wake(); }
 
   // Starts no more jobs.
-  void StopRounds() { rounds_.Stop(); }
+  void StopRounds() ABSL_LOCKS_EXCLUDED(mu_);
   // Waits for the jobs. Close or abandon the regions first, which ends them.
   void AwaitJobs();
 
@@ -40,17 +42,23 @@ class Maintenance {
     RetryPause compaction_pause;
   };
 
+  struct DueCompaction {
+    Compactor::Need need = Compactor::Need::kNone;
+    double file_pressure = 0;
+    std::shared_ptr<HostedRegion> hosted;
+  };
+
   void RunRound() ABSL_LOCKS_EXCLUDED(mu_);
-  void TendLane(WriteLane& lane, absl::string_view table)
-      ABSL_LOCKS_EXCLUDED(mu_);
+  // Adds the regions that need a compaction to `due`.
+  void TendLane(WriteLane& lane, absl::string_view table,
+                std::vector<DueCompaction>& due) ABSL_LOCKS_EXCLUDED(mu_);
   void DropScanners();
   void StartFlushes(WriteLane& lane, const HostedRegions& regions)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
   bool IsFlushDue(const HostedRegion& hosted) const;
   bool StartFlush(const std::shared_ptr<HostedRegion>& hosted)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
-  void StartCompaction(const HostedRegions& regions)
-      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
+  void StartCompactions() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
   // Records the end of a job, and has the next round look for another.
   void Conclude(const HostedRegion& hosted, const absl::Status& status,
                 RetryPause& pause) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
@@ -65,6 +73,9 @@ class Maintenance {
   Mutex mu_;
   absl::flat_hash_map<RegionId, Chores> chores_ ABSL_GUARDED_BY(mu_);
   int compactions_ ABSL_GUARDED_BY(mu_) = 0;
+  // What the last round found, most pressing last. A compaction that ends
+  // starts the next from here, since a round takes time for every region.
+  std::vector<DueCompaction> due_ ABSL_GUARDED_BY(mu_);
 
   ThreadPool flushers_;
   ThreadPool compactors_;

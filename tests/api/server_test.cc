@@ -78,6 +78,20 @@ TEST_F(ServerTest, AReplayIntoManyRegionsKeepsToASmallerMemorySetting) {
             options_.memory_bytes / kRegions);
 }
 
+// No timer prompts a round here.
+TEST_F(ServerTest, EveryRegionThatIsDueGetsItsCompaction) {
+  constexpr int kRegions = 200;
+  Create({{"f"}}, SplitKeys(kRegions));
+  for (int file = 0; file < 2; ++file) {
+    for (int i = 0; i < kRegions; ++i) Apply(Put(Key(i)));
+    Flush();
+  }
+  options_.tuning.min_compaction_files = 2;
+  options_.tuning.maintenance_period = absl::Hours(1);
+  Restart();
+  EXPECT_TRUE(Eventually([&] { return Store().files == kRegions; }));
+}
+
 // Otherwise its files would pile up until its writers wait for good.
 TEST_F(ServerTest, ADamagedFileDoesNotEndTheCompactionsOfItsStore) {
   options_.tuning.min_compaction_files = 4;
