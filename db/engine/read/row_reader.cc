@@ -50,11 +50,14 @@ bool RowReader::StartRow() {
   return !left_early_;
 }
 
+bool RowReader::NextCell() {
+  return std::exchange(on_first_cell_, false) || cells_.Next();
+}
+
 absl::StatusOr<bool> RowReader::ReadCells(std::string& out,
                                           size_t pause_at_bytes) {
   const size_t row_start = out.size();
-  for (int examined = 1; std::exchange(on_first_cell_, false) || cells_.Next();
-       ++examined) {
+  for (int examined = 1; NextCell(); ++examined) {
     Cell cell = cells_.cell();
     if (filter_ != nullptr) {
       STOA_ASSIGN_OR_RETURN(const bool more, Offer(cell, out));

@@ -55,6 +55,7 @@ class RowReader {
   bool left_early() const { return left_early_; }
 
  private:
+  bool NextCell();
   // Returns false to leave the row.
   absl::StatusOr<bool> Offer(Cell cell, std::string& out);
   absl::Status Fetch(Cell& cell);
