@@ -69,9 +69,10 @@ void CutPower(World& world) {
 }
 
 absl::Status StartNode(World& world) {
-  Machine::Settings settings{world.generator.NewTuning(),
-                             world.random.Pick({1 << 20, 32 << 20}),
-                             world.random.Pick({0, 0, 13})};
+  Machine::Settings settings{
+      world.generator.NewTuning(),
+      world.random.Pick({1 << 20, Machine::kAmpleMemory}),
+      world.random.Pick({0, 0, 13})};
   Tuning& tuning = settings.tuning;
   // A scanner whose first reply is lost holds its files until its lease ends.
   if (settings.loss_period > 0) {

@@ -65,7 +65,7 @@ class FilterMaker {
 
   // A test, and then a filter that counts or changes the cells that it passes.
   Stage Chain() {
-    const Stage second = random_.OneIn(2) ? Counting() : Transforming();
+    Stage second = random_.OneIn(2) ? Counting() : Transforming();
     if (random_.OneIn(2)) return second;
     const Stage first = AsStage(AnyTest(1));
     return {Filter::All({first.filter, second.filter}), [=](Results& rows) {

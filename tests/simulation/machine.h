@@ -18,11 +18,15 @@ namespace stoa::simulation {
 // The real database, on a disk and a clock that the test controls.
 class Machine {
  public:
+  // With less, a server may drop scanners to make room.
+  static constexpr int kAmpleMemory = 32 << 20;
+
   // They differ from one start to the next.
   struct Settings {
     // Whether one scanner lasts from the first page of a region to the last.
     bool KeepsScanners() const {
-      return tuning.scanner_lease > absl::Seconds(1) && loss_period == 0;
+      return tuning.scanner_lease > absl::Seconds(1) && loss_period == 0 &&
+             memory_bytes == kAmpleMemory;
     }
 
     Tuning tuning;

@@ -22,7 +22,7 @@
 namespace stoa::simulation {
 namespace {
 
-constexpr int kDefaultSeeds = 40;
+constexpr int kDefaultSeeds = 150;
 constexpr size_t kLinesShown = 40;
 
 int Setting(const char* variable, int otherwise) {
