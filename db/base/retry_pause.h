@@ -10,6 +10,7 @@ namespace stoa {
 // Spaces out the tries of background work that keeps failing. Not thread-safe.
 class RetryPause {
  public:
+  bool failing() const { return failures_ > 0; }
   bool IsOver() const { return failures_ == 0 || Uptime() >= until_; }
 
   // After a failure the pause is `first`, and doubles up to 32 times that.

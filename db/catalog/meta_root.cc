@@ -63,6 +63,12 @@ absl::StatusOr<RegionRecord> FirstRecord(FileSystem& fs) {
 
 }  // namespace
 
+bool IsMetaFile(absl::string_view path) {
+  // The folder of meta's logs has the name of the roots' folder too.
+  const absl::string_view folder = FolderOf(path);
+  return NameOf(folder) == kFolder || folder == RegionFolder(kMetaRegion);
+}
+
 absl::StatusOr<RegionRecord> ReadMetaRoot(FileSystem& fs) {
   std::string tried;
   absl::StatusOr<std::string> bytes;

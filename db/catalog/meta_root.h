@@ -9,6 +9,10 @@
 // version is a file named after it, and the highest counts.
 namespace stoa {
 
+// Whether a file is meta's own: a root, one of its logs or one of its store
+// files.
+bool IsMetaFile(absl::string_view path);
+
 // What it returns is durable. A new database has an empty record.
 absl::StatusOr<RegionRecord> ReadMetaRoot(FileSystem& fs);
 

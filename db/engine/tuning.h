@@ -35,6 +35,9 @@ struct Tuning {
   // The cap on ScanRequest::page_bytes.
   int64_t max_page_bytes = 4 << 20;
 
+  // Disk space that is kept for meta, so that a full disk can be freed.
+  int64_t reserve_bytes = 4 << 20;
+
   // How often a server looks for work that nothing has prompted.
   absl::Duration maintenance_period = absl::Seconds(1);
 };

@@ -3,7 +3,9 @@
 #include <utility>
 
 #include "absl/random/random.h"
+#include "db/catalog/meta_root.h"
 #include "db/coord/local_coordinator.h"
+#include "db/fs/space_reserve.h"
 #include "db/master/master.h"
 #include "db/node/folder_format.h"
 #include "db/regionserver/region_server.h"
@@ -59,6 +61,14 @@ class Node final : public LocalNode {
   std::unique_ptr<Master> master_;
 };
 
+absl::StatusOr<std::shared_ptr<LocalNode>> StartNode(
+    const NodeOptions& options) {
+  const auto node = std::make_shared<Node>(
+      WithSpaceReserve(options.fs, options.tuning.reserve_bytes, IsMetaFile));
+  STOA_RETURN_IF_ERROR(node->Boot(options));
+  return node;
+}
+
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<LocalNode>> LocalNode::Start(
@@ -69,8 +79,11 @@ absl::StatusOr<std::shared_ptr<LocalNode>> LocalNode::Start(
   STOA_RETURN_IF_ERROR(format);
   // The run that formatted it may have been killed before it synced.
   STOA_RETURN_IF_ERROR(options.fs->SyncFolder(""));
-  const auto node = std::make_shared<Node>(options.fs);
-  STOA_RETURN_IF_ERROR(node->Boot(options));
+  absl::StatusOr<std::shared_ptr<LocalNode>> node = StartNode(options);
+  if (absl::IsResourceExhausted(node.status())) {
+    GiveUpSpaceReserve(*options.fs);
+    node = StartNode(options);
+  }
   return node;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "absl/strings/str_cat.h"
+
 namespace stoa {
 namespace {
 
@@ -29,11 +31,12 @@ absl::StatusOr<Admission::Cost> Admission::Admit(
     return Cost();
 
   if (pressure >= 1 || !pace_.HasRoom()) {
-    return absl::ResourceExhaustedError(
+    const absl::Status trouble = lane.trouble.Get();
+    return absl::ResourceExhaustedError(absl::StrCat(
         pressure == memory_pressure
-            ? "the MemStores are full, and flushes are behind or failing"
-            : "a store has too many files, and compactions are behind or "
-              "failing");
+            ? "the MemStores are full, and flushes are behind"
+            : "a store has too many files, and compactions are behind",
+        trouble.ok() ? "" : ": ", trouble.message()));
   }
   int64_t bytes = 0;
   for (const RowMutation& row : request.rows) bytes += row.ByteSize();

@@ -67,16 +67,6 @@ void HostedRegion::Abandon() {
   if (region_ != nullptr) region_->Abandon();
 }
 
-absl::Status HostedRegion::failure() const {
-  const MutexLock lock(failure_mu_);
-  return failure_;
-}
-
-void HostedRegion::set_failure(absl::Status failure) {
-  const MutexLock lock(failure_mu_);
-  failure_ = std::move(failure);
-}
-
 absl::Status HostedRegion::Named(const absl::Status& status) const {
   if (status.ok()) return status;
   return WithContext(

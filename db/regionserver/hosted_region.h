@@ -8,6 +8,7 @@
 
 #include "absl/status/status.h"
 #include "db/base/mutex.h"
+#include "db/base/shared_status.h"
 #include "db/catalog/catalog.h"
 #include "db/engine/region.h"
 #include "db/regionserver/write_lane.h"
@@ -51,8 +52,8 @@ class HostedRegion final : private ManifestSink {
   void Abandon();
 
   // Why the region has not come to serve, for its callers; OK if it may yet.
-  absl::Status failure() const ABSL_LOCKS_EXCLUDED(failure_mu_);
-  void set_failure(absl::Status failure) ABSL_LOCKS_EXCLUDED(failure_mu_);
+  absl::Status failure() const { return failure_.Get(); }
+  void set_failure(const absl::Status& failure) { failure_.Set(failure); }
 
   // The status, with the names of the region and its table.
   absl::Status Named(const absl::Status& status) const;
@@ -91,8 +92,7 @@ class HostedRegion final : private ManifestSink {
   // With the last manifest that meta is known to have taken.
   RegionRecord record_ ABSL_GUARDED_BY(mu_);
 
-  mutable Mutex failure_mu_;
-  absl::Status failure_ ABSL_GUARDED_BY(failure_mu_);
+  SharedStatus failure_;
 
   std::unique_ptr<Region> region_;
 };

@@ -216,6 +216,9 @@ void Maintenance::Conclude(const HostedRegion& hosted,
                            const absl::Status& status, RetryPause& pause) {
   if (!status.ok() && hosted.serving()) {
     Log(LogLevel::kError, "%s", hosted.Named(status).message());
+    hosted.lane().trouble.Set(hosted.Named(status));
+  } else if (pause.failing()) {
+    hosted.lane().trouble.Set(absl::OkStatus());
   }
   pause.Record(status.ok(), server_.tuning.maintenance_period);
   rounds_.Wake();

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "db/base/shared_status.h"
 #include "db/engine/memstore/memory_budget.h"
 #include "db/engine/wal/wal.h"
 
@@ -16,6 +17,8 @@ struct WriteLane {
 
   MemoryBudget budget;
   std::unique_ptr<Wal> wal;
+  // Why a flush or compaction has failed, until that region's next one works.
+  SharedStatus trouble;
   // Counts the times that flushes alone were not freeing enough memory.
   std::atomic<uint64_t> shortages = 0;
 };

@@ -52,6 +52,26 @@ TEST_F(DiskFaultTest, AFullDiskRefusesWritesKeepsReadsUpAndClears) {
   ExpectRecovery();
 }
 
+TEST_F(DiskFaultTest, DroppingATableFreesAFullDisk) {
+  STOA_ASSERT_OK(admin().CreateTable({"big", {{"f"}}}));
+  STOA_ASSERT_OK(
+      Must(db().OpenTable("big")).Apply(Put("r", Noise(1 << 20, 1))));
+  STOA_ASSERT_OK(admin().Flush("big"));
+  disk_->SetCapacity(disk_->used_bytes());
+  STOA_EXPECT_ERROR(WriteUntilRefused(), kResourceExhausted, "space");
+  STOA_ASSERT_OK(admin().DropTable("big"));
+  ExpectRecovery();
+}
+
+TEST_F(DiskFaultTest, ADatabaseStartsAndReadsOnAFullDisk) {
+  STOA_ASSERT_OK(Stop());
+  disk_->SetCapacity(disk_->used_bytes());
+  ExpectNothingLost();
+  STOA_EXPECT_ERROR(WriteUntilRefused(), kResourceExhausted, "space");
+  disk_->SetCapacity(std::nullopt);
+  ExpectRecovery();
+}
+
 TEST_F(DiskFaultTest, IoErrorsRefuseWritesKeepReadsUpAndClear) {
   disk_->Inject({});
   STOA_EXPECT_ERROR(WriteUntilRefused(), kUnavailable, "error");

@@ -55,6 +55,15 @@ TEST_F(PressureTest, WritersWaitWhileFlushesAreStuck) {
   ExpectRelief([&] { disk_->ReleaseSyncs(); });
 }
 
+TEST_F(PressureTest, WritersLearnWhyFlushesFail) {
+  options_.memory_bytes = 16 << 20;
+  Create();
+  disk_->Inject({.path_part = ".hfile"});
+  EXPECT_TRUE(WriteUntilHeldBack(
+      "cannot flush", static_cast<int>(options_.memory_bytes / kValueBytes)));
+  ExpectRelief([&] { disk_->ClearFaults(); });
+}
+
 TEST_F(PressureTest, WritersWaitWhileAStoreHasTooManyFiles) {
   options_.tuning.min_compaction_files = 100;
   options_.tuning.blocking_files = 2;

@@ -165,7 +165,9 @@ TEST_F(StorageTest, ARegionThatHoldsBackTheLogFlushes) {
   Apply(RowMutation("idle").Set("g", "q", "v"));
   for (int i = 0; i < 1000; ++i) Apply(Put("r", Noise(10'000, i)));
   EXPECT_TRUE(Eventually([&] { return Store("g").files == 1; }));
-  EXPECT_TRUE(Eventually([&] { return disk_->used_bytes() < 3'000'000; }));
+  EXPECT_TRUE(Eventually([&] {
+    return disk_->used_bytes() < 3'000'000 + options_.tuning.reserve_bytes;
+  }));
 }
 
 TEST_F(StorageTest, OldWritesAreFlushed) {

@@ -106,6 +106,7 @@ Tuning Generator::NewTuning() {
       .scanner_lease =
           random_.OneIn(4) ? absl::Microseconds(1) : absl::Seconds(60),
       .max_page_bytes = random_.Pick({1, 200, 1 << 20}),
+      .reserve_bytes = random_.Pick({1, 8192}),
       .maintenance_period = absl::Milliseconds(random_.Pick({2, 10})),
   };
 }
