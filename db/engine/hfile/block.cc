@@ -5,6 +5,9 @@
 namespace stoa::hfile {
 namespace {
 
+constexpr size_t kCacheLineBytes = 64;
+constexpr size_t kLinesAhead = 5;
+
 // How many leading entries pass `is_before`. Those of smaller rows than `row`
 // must, and those of larger rows must not.
 template <typename IsBefore>
@@ -39,8 +42,12 @@ void Block::BuildCellHeads() {
 
 size_t Block::CountCellsBefore(CellKey key) const {
   return CountBefore(*this, key.row(), [&](size_t i) {
-    // The rest of the cell arrives while its key is compared.
-    __builtin_prefetch(Entry(i).end() - 1);
+    // The rest of a small cell arrives while its key is compared, and so does
+    // the next, which a reader needs to see that the row has ended.
+    const char* const start = bytes.data() + offsets[i];
+    for (size_t line = 1; line <= kLinesAhead; ++line) {
+      __builtin_prefetch(start + line * kCacheLineBytes);
+    }
     return CompareKeys(CellKeyAt(i), key) < 0;
   });
 }
