@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "db/base/cork.h"
+#include "db/model/cell_order.h"
 
 namespace stoa {
 namespace {
@@ -18,8 +19,9 @@ std::atomic<uint64_t> lists_made = 0;
 
 const Route& RouteList::Holding(absl::string_view row) const {
   return *std::partition_point(
-      routes.begin(), routes.end() - 1,
-      [row](const Route& route) { return route.range.stop <= row; });
+      routes.begin(), routes.end() - 1, [row](const Route& route) {
+        return CompareBytes(route.range.stop, row) <= 0;
+      });
 }
 
 const Route& RouteList::Before(absl::string_view stop) const {

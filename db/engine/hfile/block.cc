@@ -5,7 +5,6 @@
 namespace stoa::hfile {
 namespace {
 
-constexpr size_t kCacheLineBytes = 64;
 constexpr size_t kLinesAhead = 5;
 
 // How many leading entries pass `is_before`. Those of smaller rows than `row`

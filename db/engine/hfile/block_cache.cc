@@ -32,6 +32,7 @@ class alignas(64) Shard {
     MutexLock lock(mutex_);
     const auto entry = entries_.find(key);
     if (entry == entries_.end()) return nullptr;
+    entry->second.block->Prefetch();
     if (!entry->second.was_hit) entry->second.was_hit = true;
     return entry->second.block;
   }

@@ -29,20 +29,20 @@ RowHeads::Range RowHeads::Find(absl::string_view row,
   const int order = CompareBytes(row.substr(0, prefix_.size()), prefix_);
   if (order < 0) return {0, 0};
   const uint64_t head = Head(row);
-  const size_t groups = Groups();
   const size_t group =
-      order > 0 ? groups : CountBelow(numbers_.data(), groups, head);
-  if (group == groups) return {count_, count_};
+      order > 0 ? kGroups : CountBelow(last_of_group_.data(), kGroups, head);
+  if (group == kGroups) return {count_, count_};
 
-  const uint64_t* const heads = numbers_.data() + groups;
-  size_t begin = group * kGroupSize;
+  const uint64_t* const heads = heads_.data();
+  size_t begin = group * group_size_;
   __builtin_prefetch(beside + begin);
-  __builtin_prefetch(beside + std::min(begin + kGroupSize, count_));
-  begin = std::min(begin + CountBelow(heads + begin, kGroupSize, head), count_);
+  __builtin_prefetch(beside + std::min(begin + group_size_, count_));
+  begin =
+      std::min(begin + CountBelow(heads + begin, group_size_, head), count_);
 
   // Equal heads are mostly the few cells of one row.
   size_t end = begin;
-  const size_t near = std::min(begin + kGroupSize, count_);
+  const size_t near = std::min(begin + group_size_, count_);
   while (end < near && heads[end] == head) ++end;
   if (end == near) {
     end = std::upper_bound(heads + end, heads + count_, head) - heads;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -15,7 +16,7 @@ namespace stoa::hfile {
 // a search touches is a miss in the processor's cache. It keeps the head of
 // each row: as a number, the eight bytes after the prefix that all rows share.
 // The heads are in groups, and the last head of each group is kept again in
-// front, so a search waits for memory twice.
+// this object, so a search that has the object waits for memory only once.
 class RowHeads {
  public:
   // Rows before `begin` are smaller than the one sought, and rows from `end` on
@@ -31,12 +32,11 @@ class RowHeads {
     const absl::string_view first = row_at(0);
     prefix_.assign(first.data(), CommonPrefixSize(first, row_at(count - 1)));
     count_ = count;
-    const size_t groups = Groups();
-    numbers_.assign(groups + groups * kGroupSize, UINT64_MAX);
-    uint64_t* const heads = numbers_.data() + groups;
-    for (size_t i = 0; i < count; ++i) heads[i] = Head(row_at(i));
-    for (size_t i = 0; i < groups; ++i) {
-      numbers_[i] = heads[(i + 1) * kGroupSize - 1];
+    group_size_ = (count + kGroups - 1) / kGroups;
+    heads_.assign(kGroups * group_size_, UINT64_MAX);
+    for (size_t i = 0; i < count; ++i) heads_[i] = Head(row_at(i));
+    for (size_t i = 0; i < kGroups; ++i) {
+      last_of_group_[i] = heads_[(i + 1) * group_size_ - 1];
     }
   }
 
@@ -46,13 +46,11 @@ class RowHeads {
   Range Find(absl::string_view row, const uint32_t* beside) const;
 
   size_t AllocatedBytes() const {
-    return prefix_.capacity() + numbers_.capacity() * sizeof(uint64_t);
+    return prefix_.capacity() + heads_.capacity() * sizeof(uint64_t);
   }
 
  private:
-  static constexpr size_t kGroupSize = 16;
-
-  size_t Groups() const { return (count_ + kGroupSize - 1) / kGroupSize; }
+  static constexpr size_t kGroups = 32;
 
   // A row that ends early is padded with zeros, which keeps the order.
   uint64_t Head(absl::string_view row) const {
@@ -69,8 +67,10 @@ class RowHeads {
   }
 
   size_t count_ = 0;
-  std::vector<uint64_t> numbers_;
+  size_t group_size_ = 0;
+  std::vector<uint64_t> heads_;
   std::string prefix_;
+  std::array<uint64_t, kGroups> last_of_group_{};
 };
 
 }  // namespace stoa::hfile
