@@ -1,20 +1,38 @@
 #include "db/engine/hfile/block.h"
 
+#include "db/base/prefetch.h"
 #include "db/model/cell_order.h"
 
 namespace stoa::hfile {
 namespace {
 
-constexpr size_t kLinesAhead = 5;
+// Holds a small cell and the next, which a reader needs to see that a row has
+// ended.
+constexpr size_t kTwoCellsBytes = 320;
+constexpr size_t kMostGroupBytes = 2560;
+
+// Finding the entry waits for memory, and so does reading it. But entries tend
+// to be of one size, so its place can be guessed, and the two waits overlap.
+RowHeads::Range Narrow(const Block& block, absl::string_view row) {
+  if (!block.heads.built()) return {0, block.size()};
+  const RowHeads::Range group = block.heads.FindGroup(row);
+  const size_t entries = group.end - group.begin;
+  Prefetch(block.offsets.data() + group.begin,
+           (entries + 1) * sizeof(uint32_t));
+  const size_t bytes = block.bytes.size();
+  if (block.IsData()) {
+    Prefetch(block.bytes.data() + bytes * group.begin / block.size(),
+             std::min(bytes * entries / block.size(), kMostGroupBytes));
+  }
+  return block.heads.FindInGroup(row, group);
+}
 
 // How many leading entries pass `is_before`. Those of smaller rows than `row`
 // must, and those of larger rows must not.
 template <typename IsBefore>
 size_t CountBefore(const Block& block, absl::string_view row,
                    IsBefore is_before) {
-  auto [begin, end] = block.heads.built()
-                          ? block.heads.Find(row, block.offsets.data())
-                          : RowHeads::Range{0, block.size()};
+  auto [begin, end] = Narrow(block, row);
   // Most searches are for the start of a row.
   if (begin == end || !is_before(begin)) return begin;
   for (++begin; begin < end;) {
@@ -41,12 +59,7 @@ void Block::BuildCellHeads() {
 
 size_t Block::CountCellsBefore(CellKey key) const {
   return CountBefore(*this, key.row(), [&](size_t i) {
-    // The rest of a small cell arrives while its key is compared, and so does
-    // the next, which a reader needs to see that the row has ended.
-    const char* const start = bytes.data() + offsets[i];
-    for (size_t line = 1; line <= kLinesAhead; ++line) {
-      __builtin_prefetch(start + line * kCacheLineBytes);
-    }
+    Prefetch(Entry(i).data(), kTwoCellsBytes);
     return CompareKeys(CellKeyAt(i), key) < 0;
   });
 }

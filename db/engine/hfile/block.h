@@ -12,8 +12,6 @@
 
 namespace stoa::hfile {
 
-inline constexpr size_t kCacheLineBytes = 64;
-
 // A block in memory: decompressed, decoded and checked, so that reading it
 // needs no more checks. A data block's entries are cells in their CellFormat;
 // an index block's are a BlockLocation and a key. Other blocks have only bytes.
@@ -33,11 +31,9 @@ struct Block {
     return {bytes.data() + offsets[i], offsets[i + 1] - offsets[i]};
   }
   size_t AllocatedBytes() const;
-  // Asks for all of this object at once, before a search asks line by line.
-  void Prefetch() const {
-    for (size_t i = 0; i < sizeof(Block); i += kCacheLineBytes) {
-      __builtin_prefetch(reinterpret_cast<const char*>(this) + i);
-    }
+
+  bool IsData() const {
+    return type == BlockType::kData || type == BlockType::kEncodedData;
   }
 
   // For data blocks.

@@ -10,6 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/hash/hash.h"
 #include "db/base/mutex.h"
+#include "db/base/prefetch.h"
 #include "db/engine/hfile/block.h"
 
 namespace stoa {
@@ -32,7 +33,7 @@ class alignas(64) Shard {
     MutexLock lock(mutex_);
     const auto entry = entries_.find(key);
     if (entry == entries_.end()) return nullptr;
-    entry->second.block->Prefetch();
+    Prefetch(entry->second.block.get(), sizeof(hfile::Block));
     if (!entry->second.was_hit) entry->second.was_hit = true;
     return entry->second.block;
   }

@@ -12,13 +12,9 @@
 namespace stoa::hfile {
 namespace {
 
-bool IsData(BlockType type) {
-  return type == BlockType::kData || type == BlockType::kEncodedData;
-}
-
 bool DecodePayload(const BlockFormat& format, absl::string_view payload,
                    Buffer& buffer, Block& block) {
-  if (IsData(block.type)) {
+  if (block.IsData()) {
     const std::optional<absl::string_view> cells =
         DecodeCells(format.encoding, format.cells, payload, buffer);
     block.bytes = cells.value_or("");
@@ -72,7 +68,7 @@ absl::StatusOr<SharedBlock> BlockSource::Load(
   auto block = std::make_shared<Block>();
   STOA_RETURN_IF_ERROR(Decode(type, location.offset, stored, buffers, *block));
   block->storage = std::move(LastUsed(buffers));
-  if (IsData(type)) {
+  if (block->IsData()) {
     block->offsets.shrink_to_fit();
     block->BuildCellHeads();
   }

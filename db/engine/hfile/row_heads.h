@@ -41,9 +41,10 @@ class RowHeads {
   }
 
   bool built() const { return count_ > 0; }
-  // Requires built(). The caller's `beside` has an element for each row, and
-  // those near the answer are prefetched.
-  Range Find(absl::string_view row, const uint32_t* beside) const;
+  // The two steps of a search, which require built(). The first gives the rows
+  // among which the answer begins, and between them the caller can prefetch.
+  Range FindGroup(absl::string_view row) const;
+  Range FindInGroup(absl::string_view row, Range group) const;
 
   size_t AllocatedBytes() const {
     return prefix_.capacity() + heads_.capacity() * sizeof(uint64_t);
