@@ -51,16 +51,25 @@ stage_model() {
   STOA_SEEDS=${STOA_SEEDS:-2000} run_suites build 14400 --tests-regex '^simulation$'
 }
 
-# The corpus grows from run to run. An input that fails is saved beside it.
+# The targets run side by side. The corpus grows from run to run, and an input that fails is saved
+# beside it.
 stage_fuzz() {
-  local source name
+  local source name failed=()
+  local -A running
   configure_and_build fuzz fuzzers
   for source in tests/fuzz/*_fuzzer.cc; do
     name=$(basename "$source" .cc)
     mkdir -p "build-fuzz/corpus/$name"
     "build-fuzz/tests/$name" "build-fuzz/corpus/$name" -timeout=30 \
-      -max_total_time="${STOA_FUZZ_SECONDS:-600}" -artifact_prefix="build-fuzz/corpus/$name-"
+      -max_total_time="${STOA_FUZZ_SECONDS:-600}" -artifact_prefix="build-fuzz/corpus/$name-" \
+      >"build-fuzz/$name.log" 2>&1 &
+    running[$name]=$!
   done
+  for name in "${!running[@]}"; do
+    wait "${running[$name]}" || failed+=("build-fuzz/$name.log")
+    echo "$name: $(tail -n 1 "build-fuzz/$name.log")"
+  done
+  ((${#failed[@]} == 0)) || fail "findings in ${failed[*]}"
 }
 
 stages=()
