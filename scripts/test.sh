@@ -54,13 +54,15 @@ stage_model() {
 # The targets run side by side. The corpus grows from run to run, and an input that fails is saved
 # beside it.
 stage_fuzz() {
-  local source name failed=()
+  local source name words failed=()
   local -A running
   configure_and_build fuzz fuzzers
   for source in tests/fuzz/*_fuzzer.cc; do
     name=$(basename "$source" .cc)
     mkdir -p "build-fuzz/corpus/$name"
-    "build-fuzz/tests/$name" "build-fuzz/corpus/$name" -timeout=30 \
+    words=()
+    [[ ! -f ${source%.cc}.dict ]] || words=("-dict=${source%.cc}.dict")
+    "build-fuzz/tests/$name" "build-fuzz/corpus/$name" -timeout=30 "${words[@]}" \
       -max_total_time="${STOA_FUZZ_SECONDS:-600}" -artifact_prefix="build-fuzz/corpus/$name-" \
       >"build-fuzz/$name.log" 2>&1 &
     running[$name]=$!
