@@ -9,8 +9,7 @@ namespace {
 
 absl::Status EnsureFamily(Admin& admin, const std::string& table,
                           const FamilySchema& family) {
-  const absl::Status added =
-      admin.AlterTable(table, {.add_families = {family}});
+  absl::Status added = admin.AlterTable(table, {.add_families = {family}});
   if (added.ok()) return added;
   // Another program may have been first.
   STOA_ASSIGN_OR_RETURN(const TableStatus now, admin.DescribeTable(table));

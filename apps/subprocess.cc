@@ -176,17 +176,16 @@ class Subprocess::Child {
 };
 
 absl::StatusOr<Subprocess> Subprocess::Start(std::vector<std::string> command,
-                                             SubprocessOptions options) {
+                                             const SubprocessOptions& options) {
   auto child = std::make_unique<Child>();
   STOA_RETURN_IF_ERROR(child->Start(std::move(command), options));
   return Subprocess(std::move(child));
 }
 
 absl::StatusOr<Finished> Subprocess::Run(std::vector<std::string> command,
-                                         SubprocessOptions options,
+                                         const SubprocessOptions& options,
                                          absl::Duration timeout) {
-  STOA_ASSIGN_OR_RETURN(Subprocess child,
-                        Start(std::move(command), std::move(options)));
+  STOA_ASSIGN_OR_RETURN(Subprocess child, Start(std::move(command), options));
   return child.Wait(timeout);
 }
 

@@ -43,11 +43,11 @@ class Subprocess {
   using Addresses = std::map<std::string, std::string>;
 
   // `command` is the program, as a path or a name on PATH, and its arguments.
-  static absl::StatusOr<Subprocess> Start(std::vector<std::string> command,
-                                          SubprocessOptions options = {});
+  static absl::StatusOr<Subprocess> Start(
+      std::vector<std::string> command, const SubprocessOptions& options = {});
   // Starts and waits. An exit code other than 0 is a result, not an error.
   static absl::StatusOr<Finished> Run(
-      std::vector<std::string> command, SubprocessOptions options = {},
+      std::vector<std::string> command, const SubprocessOptions& options = {},
       absl::Duration timeout = kSubprocessTimeout);
 
   Subprocess(Subprocess&& other) noexcept;

@@ -136,7 +136,7 @@ absl::Status SetAttribute(auto& schema, absl::string_view attribute,
   std::vector<absl::string_view> names;
   ForEachAttribute(
       schema, [&](const char* name, auto& field, const auto& form) {
-        names.push_back(name);
+        names.emplace_back(name);
         if (!absl::EqualsIgnoreCase(name, attribute)) return;
         result = form.Parse(value, field)
                      ? absl::OkStatus()

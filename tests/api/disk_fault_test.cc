@@ -35,7 +35,7 @@ class DiskFaultTest : public DatabaseTest {
 
   void ExpectRecovery() {
     ASSERT_TRUE(Eventually([&] { return table().Apply(Put("after")).ok(); }));
-    acknowledged_.push_back("after");
+    acknowledged_.emplace_back("after");
     AtEveryStage([&] { ExpectNothingLost(); });
   }
 
@@ -90,7 +90,7 @@ TEST_F(DiskFaultTest, AFailedFlushLosesNothingWhenTheRegionCloses) {
   disk_->Inject({.path_part = ".hfile"});
   STOA_EXPECT_ERROR(admin().Flush("t"), kUnavailable, ".hfile");
   Apply(Put("later"));
-  acknowledged_.push_back("later");
+  acknowledged_.emplace_back("later");
   ExpectNothingLost();
   STOA_EXPECT_ERROR(Stop(), kUnavailable, ".hfile");
   disk_->ClearFaults();

@@ -77,7 +77,7 @@ void FaultyTransport::Line::Submit(Call& call) {
   }
 }
 
-void FaultyTransport::Attach(std::shared_ptr<Transport> server) {
+void FaultyTransport::Attach(const std::shared_ptr<Transport>& server) {
   // Lines copy this outer pointer, so its count is of their use alone.
   std::shared_ptr<Transport> own;
   if (server != nullptr) {

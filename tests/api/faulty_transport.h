@@ -31,7 +31,7 @@ enum class Fault : uint8_t {
 class FaultyTransport final : public Transport {
  public:
   // With no server, calls are kNotSent. Returns once the old one is let go.
-  void Attach(std::shared_ptr<Transport> server);
+  void Attach(const std::shared_ptr<Transport>& server);
   // Loses every reply until another server is attached, as a power cut does.
   void Sever() { severed_ = true; }
 

@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "db/client/connect.h"
 #include "db/engine/file_name.h"
+#include "db/fs/path.h"
 
 namespace stoa::test {
 namespace {
@@ -151,7 +152,7 @@ Strings DatabaseTest::FilesOnDisk(const TableStatus& table,
     const absl::StatusOr<Strings> names = disk_->Mount()->List(folder);
     if (absl::IsNotFound(names.status())) continue;
     for (const std::string& name : Must(names)) {
-      if (absl::EndsWith(name, suffix)) paths.push_back(folder + "/" + name);
+      if (absl::EndsWith(name, suffix)) paths.push_back(JoinPath(folder, name));
     }
   }
   return paths;

@@ -100,8 +100,8 @@ TEST_F(ScanTest, AShortPageIsNotTheEnd) {
 TEST_F(ScanTest, HeartbeatsCarryAScanThroughRowsThatItDrops) {
   options_.tuning.scan_heartbeat = absl::ZeroDuration();
   Create();
-  std::vector<RowMutation> rows;
-  for (int i = 0; i < 5000; ++i) rows.push_back(Put(Key(i), Key(i)));
+  std::vector<RowMutation> rows(5000);
+  for (int i = 0; i < 5000; ++i) rows[i] = Put(Key(i), Key(i));
   table().MutateBatch(rows);
   const Filter one = Must(Filter::Parse("ValueFilter(=, 'binary:row02500')"));
   for (const bool reverse : {false, true}) {

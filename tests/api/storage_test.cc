@@ -85,9 +85,10 @@ TEST_F(StorageTest, ARowColumnBloomFilterSparesTheFilesThatLackTheColumn) {
 TEST_F(StorageTest, APrefixBloomFilterServesScans) {
   WriteInterleavedFiles(
       {.name = "f", .bloom = BloomType::kRowPrefix, .bloom_prefix_bytes = 8});
-  EXPECT_NEAR(
-      FilesPerRow([](std::string stem) { return ScanSpec{.prefix = stem}; }), 1,
-      0.2);
+  EXPECT_NEAR(FilesPerRow([](const std::string& stem) {
+                return ScanSpec{.prefix = stem};
+              }),
+              1, 0.2);
   EXPECT_EQ(Keys({.prefix = "row0001"}).size(), 10);
 }
 

@@ -28,44 +28,12 @@ Scanner::Scanner(ScanPlan plan, std::shared_ptr<const RegionView> view,
 
 absl::Status Scanner::ReadPage(const PageLimits& limits, std::string& out,
                                ScanProgress& progress) {
-  using State = ScanProgress::State;
   context_.may_block = limits.may_block;
   page_deadline_ = Uptime() + limits.time;
   rows_since_clock_ = 0;
   if (!std::exchange(opened_, true)) STOA_RETURN_IF_ERROR(Open());
   if (on_row_ && !in_row_ && IsPlain()) CopyPlainRows(limits, out);
-
-  const CellFilter* const filter = reader_.filter();
-  while (true) {
-    if (!in_row_) {
-      STOA_RETURN_IF_ERROR(reader_.cells().status());
-      if ((filter != nullptr && filter->Done()) || IsAtLimit()) {
-        progress.state = State::kScanDone;
-        break;
-      }
-      if (!on_row_) {
-        progress.state = State::kRangeDone;
-        break;
-      }
-      if (out.size() >= limits.bytes) break;
-      if (++rows_since_clock_ > kRowsBetweenClockReads && TimeIsUp()) break;
-      in_row_ = reader_.StartRow();
-      row_counts_ = false;
-    }
-    if (in_row_) {
-      STOA_ASSIGN_OR_RETURN(const bool ended,
-                            ReadRowOrPiece(limits, out, progress.totals));
-      if (!ended) break;
-      in_row_ = false;
-      if (row_counts_ && plan_.aggregate) ++progress.totals.rows;
-      if (row_counts_) ++rows_;
-      if (IsAtLimit()) {
-        progress.state = State::kScanDone;
-        break;
-      }
-    }
-    MoveToNextRow();
-  }
+  STOA_ASSIGN_OR_RETURN(progress.state, ReadRows(limits, out, progress.totals));
 
   if (progress.state == State::kMore) {
     if (!limits.may_block) return WouldBlock();
@@ -74,6 +42,43 @@ absl::Status Scanner::ReadPage(const PageLimits& limits, std::string& out,
   }
   progress.metrics = std::exchange(context_.metrics, {});
   return absl::OkStatus();
+}
+
+absl::StatusOr<Scanner::State> Scanner::ReadRows(const PageLimits& limits,
+                                                 std::string& out,
+                                                 Totals& totals) {
+  while (true) {
+    if (!in_row_) {
+      STOA_RETURN_IF_ERROR(reader_.cells().status());
+      if (const std::optional<State> end = EndBeforeRow(limits, out))
+        return *end;
+      in_row_ = reader_.StartRow();
+      row_counts_ = false;
+    }
+    if (in_row_) {
+      STOA_ASSIGN_OR_RETURN(const bool ended,
+                            ReadRowOrPiece(limits, out, totals));
+      if (!ended) return State::kMore;
+      in_row_ = false;
+      if (row_counts_ && plan_.aggregate) ++totals.rows;
+      if (row_counts_) ++rows_;
+      if (IsAtLimit()) return State::kScanDone;
+    }
+    MoveToNextRow();
+  }
+}
+
+std::optional<Scanner::State> Scanner::EndBeforeRow(const PageLimits& limits,
+                                                    const std::string& out) {
+  const CellFilter* const filter = reader_.filter();
+  if ((filter != nullptr && filter->Done()) || IsAtLimit())
+    return State::kScanDone;
+  if (!on_row_) return State::kRangeDone;
+  if (out.size() >= limits.bytes ||
+      (++rows_since_clock_ > kRowsBetweenClockReads && TimeIsUp())) {
+    return State::kMore;
+  }
+  return std::nullopt;
 }
 
 absl::Status Scanner::Open() {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "absl/status/status.h"
@@ -34,7 +35,14 @@ class Scanner {
   const RegionView& view() const { return *view_; }
 
  private:
+  using State = ScanProgress::State;
+
   absl::Status Open();
+  absl::StatusOr<State> ReadRows(const PageLimits& limits, std::string& out,
+                                 Totals& totals);
+  // How the page ends, unless it should take another row.
+  std::optional<State> EndBeforeRow(const PageLimits& limits,
+                                    const std::string& out);
   // Whether the scan wants the newest cell of every column, and nothing can
   // hide one.
   bool IsPlain();

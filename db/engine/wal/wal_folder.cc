@@ -1,7 +1,6 @@
 #include "db/engine/wal/wal_folder.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "db/engine/wal/wal_format.h"
 #include "db/fs/path.h"
@@ -32,13 +31,6 @@ absl::Status RemoveWalFilesBefore(FileSystem& fs, absl::string_view folder,
     STOA_RETURN_IF_ERROR(fs.SyncFolder(folder));
   }
   return absl::OkStatus();
-}
-
-absl::Status RemoveWal(FileSystem& fs, absl::string_view folder) {
-  const absl::Status status =
-      RemoveWalFilesBefore(fs, folder, std::numeric_limits<uint64_t>::max());
-  if (!status.ok() && !absl::IsNotFound(status)) return status;
-  return fs.Remove(folder);
 }
 
 }  // namespace stoa

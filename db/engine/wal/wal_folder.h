@@ -19,9 +19,4 @@ absl::StatusOr<std::vector<uint64_t>> ListWalFiles(FileSystem& fs,
 absl::Status RemoveWalFilesBefore(FileSystem& fs, absl::string_view folder,
                                   uint64_t number);
 
-// Removes a log with its folder; OK if it is missing. FileSystem::Remove will
-// not do for a log that could be read again: a crash can stop it with any of
-// the files left, and ReadWal takes a gap for DATA_LOSS.
-absl::Status RemoveWal(FileSystem& fs, absl::string_view folder);
-
 }  // namespace stoa

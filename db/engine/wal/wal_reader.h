@@ -11,7 +11,6 @@ namespace stoa {
 // more, in order, in bounded memory, and stops at its first error. A torn tail
 // ends a file quietly. Damage to bytes that the log knew to be synced is
 // DATA_LOSS, with the file and the offset; so is a file missing between others.
-// RemoveWal, in wal_folder.h, disposes of the log afterwards.
 absl::Status ReadWal(FileSystem& fs, absl::string_view folder,
                      absl::FunctionRef<absl::Status(absl::string_view)> visit);
 

@@ -81,14 +81,9 @@ TEST(WalCrashTest, ALogThatIsHalfRemovedStillReads) {
     WalOnDisk log({.file_bytes = 1}, seed);
     for (int i = 0; i < 5; ++i) log.Write("record");
     STOA_ASSERT_OK(log.wal->Close());
-    log.disk.CutPowerAfter(seed % 12);
-    ASSERT_FALSE(RemoveWal(*log.fs, "wal").ok());
+    log.disk.CutPowerAfter(seed % 8);
+    ASSERT_FALSE(RemoveWalFilesBefore(*log.fs, "wal", 5).ok());
     STOA_ASSERT_OK(log.Replay());
-
-    const auto fs = log.disk.Mount();
-    STOA_ASSERT_OK(RemoveWal(*fs, "wal"));
-    STOA_ASSERT_OK(RemoveWal(*fs, "wal"));
-    EXPECT_TRUE(Must(fs->List("")).empty());
   }
 }
 
