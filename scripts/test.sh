@@ -9,7 +9,7 @@
 #   lint    runs scripts/lint.sh
 #   test    runs every suite
 #   asan    runs the suites that need no JVM under AddressSanitizer and UBSan
-#   tsan    runs them under ThreadSanitizer
+#   tsan    runs those that need no gRPC or Kafka either under ThreadSanitizer
 #   model   runs the model test with STOA_SEEDS seeds (default 2000)
 #   fuzz    runs each fuzz target for STOA_FUZZ_SECONDS (default 600)
 set -euo pipefail
@@ -37,14 +37,17 @@ stage_test() {
   run_suites build 900
 }
 
-run_sanitized() {
-  configure_and_build "$1"
-  run_suites "build-$1" 3600 --label-exclude jvm
+stage_asan() {
+  configure_and_build asan
+  run_suites build-asan 3600 --label-exclude jvm
 }
 
-stage_asan() { run_sanitized asan; }
-
-stage_tsan() { run_sanitized tsan; }
+# ThreadSanitizer cannot see the locks inside a prebuilt gRPC, and crashes in librdkafka's threads.
+stage_tsan() {
+  local suites=(api base client engine filters fs model simulation)
+  configure_and_build tsan "${suites[@]/%/_test}"
+  run_suites build-tsan 3600 --tests-regex "^($(IFS='|' && echo "${suites[*]}"))\$"
+}
 
 stage_model() {
   configure_and_build release simulation_test
