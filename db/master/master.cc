@@ -43,6 +43,7 @@ void Master::CollectSoon() {
 
 absl::Status Master::CreateNamespace(absl::string_view name) {
   const MutexLock lock(mu_);
+  STOA_RETURN_IF_ERROR(catalog_.Settle());
   STOA_ASSIGN_OR_RETURN(const bool exists, HasNamespace(name));
   if (exists) {
     return absl::AlreadyExistsError(
@@ -53,6 +54,7 @@ absl::Status Master::CreateNamespace(absl::string_view name) {
 
 absl::Status Master::DropNamespace(absl::string_view name) {
   const MutexLock lock(mu_);
+  STOA_RETURN_IF_ERROR(catalog_.Settle());
   if (name == kDefaultNamespace) {
     return absl::FailedPreconditionError(
         absl::StrCat("namespace '", name, "' cannot be dropped"));
@@ -82,6 +84,7 @@ absl::Status Master::CreateTable(const TableSchema& schema,
   STOA_ASSIGN_OR_RETURN(std::vector<KeyRange> ranges,
                         RangesBetween(std::move(split_keys)));
   const MutexLock lock(mu_);
+  STOA_RETURN_IF_ERROR(catalog_.Settle());
   STOA_RETURN_IF_ERROR(RequireNamespace(NamespaceOf(entry.name())));
   STOA_ASSIGN_OR_RETURN(const auto existing, catalog_.Read(entry.name()));
   if (!existing.empty()) {
@@ -123,6 +126,7 @@ absl::Status Master::TruncateTable(absl::string_view table) {
 
 absl::Status Master::DropTable(absl::string_view table) {
   const MutexLock lock(mu_);
+  STOA_RETURN_IF_ERROR(catalog_.Settle());
   STOA_ASSIGN_OR_RETURN(const TableEntry entry, catalog_.Find(table));
   return ReplaceTable(&entry, nullptr);
 }
@@ -155,6 +159,7 @@ absl::Status Master::ChangeTable(
     absl::string_view table,
     absl::FunctionRef<absl::Status(TableEntry&)> edit) {
   const MutexLock lock(mu_);
+  STOA_RETURN_IF_ERROR(catalog_.Settle());
   STOA_ASSIGN_OR_RETURN(const TableEntry before, catalog_.Find(table));
   TableEntry after = before;
   STOA_RETURN_IF_ERROR(edit(after));
@@ -198,8 +203,6 @@ absl::StatusOr<bool> Master::HasNamespace(absl::string_view name) {
 }
 
 absl::Status Master::RequireNamespace(absl::string_view name) {
-  // Neither a table nor the namespace may be on its way in or out.
-  if (name != kDefaultNamespace) STOA_RETURN_IF_ERROR(catalog_.Settle());
   STOA_ASSIGN_OR_RETURN(const bool exists, HasNamespace(name));
   if (exists) return absl::OkStatus();
   return absl::NotFoundError(

@@ -72,7 +72,9 @@ class Master final : public Admin {
   const Catalog catalog_;
   std::atomic<bool> collection_due_ = false;
 
-  Mutex mu_;  // Held for a whole change.
+  // Held for a whole change. Each settles meta before it reads, since the one
+  // before it may have failed and yet be about to land.
+  Mutex mu_;
   // Something has failed, so the servers may not be doing what meta says.
   bool repair_due_ ABSL_GUARDED_BY(mu_) = false;
   RetryPause repair_pause_ ABSL_GUARDED_BY(mu_);

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include <filesystem>
+#include <future>
 
 #include "absl/cleanup/cleanup.h"
 #include "db/catalog/catalog.h"
@@ -111,7 +112,22 @@ TEST_F(ServerTest, ADamagedFileDoesNotEndTheCompactionsOfItsStore) {
   STOA_EXPECT_ERROR(admin().Compact("t", Compaction::kMajor), kDataLoss, file);
 }
 
-// The master reads such an entry while a truncation waits for a failing log.
+TEST_F(ServerTest, AChangeSeesTheOneThatIsStillInTheLog) {
+  Create();
+  const Catalog catalog(*options_.fs, network_->MetaServer());
+  disk_->HoldSyncs(".wal");
+  auto first =
+      std::async(std::launch::async, [&] { return catalog.AddNamespace("n"); });
+  EXPECT_TRUE(Eventually([&] { return disk_->waiting_syncs() == 1; }));
+  auto second = std::async(std::launch::async,
+                           [&] { return admin().CreateNamespace("n"); });
+  EXPECT_EQ(second.wait_for(std::chrono::milliseconds(20)),
+            std::future_status::timeout);
+  disk_->ReleaseSyncs();
+  STOA_EXPECT_OK(first.get());
+  STOA_EXPECT_ERROR(second.get(), kAlreadyExists, "'n'");
+}
+
 TEST_F(ServerTest, AChangeThatMissedATruncationIsRefused) {
   Create({{"f"}}, SplitKeys(2));
   const Catalog catalog(*options_.fs, network_->MetaServer());
