@@ -50,16 +50,15 @@ TEST_F(ServerTest, AScannerLetsGoOfFlushedCellsOnceTheyForceFlushes) {
   disk_->HoldSyncs(".hfile");
   for (int i = 0; i < kRows; ++i) Apply(Put(Key(i), Noise(100'000, i)));
 
-  int rows = 0;
-  for (const absl::StatusOr<Row>& row : table().Scan()) {
-    ASSERT_EQ(Must(row).key(), Key(rows));
-    if (rows++ > 0) continue;
-    disk_->ReleaseSyncs();
-    Compact();
-    // The replaced files go when the scanner does.
-    EXPECT_TRUE(Eventually([&] { return FilesOnDisk(".hfile").size() == 1; }));
-  }
-  EXPECT_EQ(rows, kRows);
+  // Not through a client, which would open another scanner at any moment.
+  const Reply page = CallAndWait(
+      network_->MetaServer(), Must(admin().DescribeTable("t")).regions[0].id,
+      ScanRequest{.plan = ScanPlan(), .page_bytes = 1});
+  ASSERT_NE(page.scanner, 0);
+  disk_->ReleaseSyncs();
+  Compact();
+  // The replaced files go when the scanner does.
+  EXPECT_TRUE(Eventually([&] { return FilesOnDisk(".hfile").size() == 1; }));
 }
 
 TEST_F(ServerTest, AReplayIntoManyRegionsKeepsToASmallerMemorySetting) {
