@@ -91,6 +91,10 @@ bool HostedRegion::HasJustFilled() {
 
 absl::Status HostedRegion::Commit(const Manifest& manifest) {
   const MutexLock lock(mu_);
+  // Late upkeep must not change a record that the master is about to assign.
+  if (!record_.place.has_owner()) {
+    return absl::UnavailableError("the region has been given up");
+  }
   return CommitLocked(manifest.Encode());
 }
 
