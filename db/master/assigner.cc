@@ -62,7 +62,10 @@ absl::StatusOr<bool> Assign(const Cluster& cluster, const Catalog& catalog,
 
 absl::Status Converge(const Cluster& cluster, const Catalog& catalog,
                       absl::string_view table) {
-  const std::vector<ServerId> live = cluster.coordinator.LiveServers();
+  std::vector<ServerId> live;
+  for (const LiveServer& server : cluster.coordinator.LiveServers()) {
+    live.push_back(server.id);
+  }
   if (live.empty()) return absl::UnavailableError("no region server is alive");
   STOA_RETURN_IF_ERROR(Assign(cluster, catalog, table, live).status());
   while (true) {

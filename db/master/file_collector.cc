@@ -113,8 +113,8 @@ absl::Status CollectFiles(const Cluster& cluster, const Catalog& catalog) {
   STOA_ASSIGN_OR_RETURN(const FilesByRegion files, ListStoreFiles(fs));
   STOA_ASSIGN_OR_RETURN(std::vector<std::string> dead_servers,
                         ListLogOwners(fs));
-  for (const ServerId& live : cluster.coordinator.LiveServers()) {
-    std::erase(dead_servers, live.name);
+  for (const LiveServer& live : cluster.coordinator.LiveServers()) {
+    std::erase(dead_servers, live.id.name);
   }
   STOA_ASSIGN_OR_RETURN(const References references, ReadReferences(catalog));
 

@@ -220,8 +220,8 @@ absl::Status Master::OnEachServer(
     const MutexLock lock(mu_);
     if (repair_due_) status = Converge(cluster_, catalog_, entry.name());
   }
-  for (const ServerId& server : cluster_.coordinator.LiveServers()) {
-    status.Update(work(cluster_.host(server), entry.name()));
+  for (const LiveServer& server : cluster_.coordinator.LiveServers()) {
+    status.Update(work(cluster_.host(server.id), entry.name()));
   }
   return status;
 }

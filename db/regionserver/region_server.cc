@@ -28,6 +28,8 @@ class Server final : public RegionServer {
         reconciler_(*state_, catalog_, name) {}
   ~Server() override { Stop().IgnoreError(); }
 
+  std::unique_ptr<Membership> membership;
+
   DataService& data() override { return calls_; }
 
   absl::Status Reconcile(absl::string_view table) override {
@@ -109,7 +111,9 @@ absl::StatusOr<std::unique_ptr<RegionServer>> RegionServer::Start(
   }
   auto server = std::make_unique<Server>(std::move(state), name,
                                          std::move(options.on_files_released));
-  options.coordinator.Register({name, std::move(options.address)});
+  STOA_ASSIGN_OR_RETURN(
+      server->membership,
+      options.coordinator.Join({name, std::move(options.address)}));
   return server;
 }
 
