@@ -27,10 +27,8 @@ std::string FencedLogFolder(absl::string_view server, LogKind kind) {
 }
 
 absl::Status FenceLogs(FileSystem& fs, absl::string_view server) {
-  const absl::Status renamed = fs.Rename(
-      JoinPath(kLogsFolder, server), JoinPath(kLogsFolder, FencedName(server)));
-  if (!absl::IsNotFound(renamed)) STOA_RETURN_IF_ERROR(renamed);
-  return fs.SyncFolder(kLogsFolder);
+  return fs.Fence(JoinPath(kLogsFolder, server),
+                  JoinPath(kLogsFolder, FencedName(server)));
 }
 
 absl::StatusOr<std::vector<std::string>> ListLogOwners(FileSystem& fs) {

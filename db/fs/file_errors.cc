@@ -35,6 +35,11 @@ absl::Status FileError(int error, absl::string_view action,
                           std::generic_category().message(error))};
 }
 
+absl::Status FencedError(absl::string_view path) {
+  return absl::UnavailableError(absl::StrFormat(
+      "cannot sync %s: the log has been fenced or removed", path));
+}
+
 absl::Status ReadPastEndError(absl::string_view path, int64_t offset,
                               size_t bytes) {
   return absl::DataLossError(absl::StrFormat(

@@ -12,6 +12,8 @@ namespace stoa {
 absl::Status FileError(int error, absl::string_view action,
                        absl::string_view path);
 
+absl::Status FencedError(absl::string_view path);
+
 absl::Status ReadPastEndError(absl::string_view path, int64_t offset,
                               size_t bytes);
 

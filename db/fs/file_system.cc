@@ -21,6 +21,22 @@ absl::StatusOr<std::vector<std::string>> ListIfThere(FileSystem& fs,
   return names;
 }
 
+absl::Status RenameDurablyIfThere(FileSystem& fs, absl::string_view from,
+                                  absl::string_view to) {
+  const absl::Status renamed = fs.Rename(from, to);
+  // The folder of `to` may be what is missing.
+  if (!renamed.ok() && !(absl::IsNotFound(renamed) &&
+                         absl::IsNotFound(fs.List(from).status()))) {
+    return renamed;
+  }
+  // Whoever renamed it earlier may not have synced.
+  absl::Status synced = fs.SyncFolder(FolderOf(to));
+  if (synced.ok() && FolderOf(from) != FolderOf(to)) {
+    synced = fs.SyncFolder(FolderOf(from));
+  }
+  return absl::IsNotFound(synced) ? absl::OkStatus() : synced;
+}
+
 absl::Status PublishFile(FileSystem& fs, absl::string_view path,
                          absl::string_view contents) {
   // Rivals for one name, and what a crash left behind, must not collide.

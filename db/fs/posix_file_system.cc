@@ -106,7 +106,11 @@ class LogFile final : public PosixWritableFile {
     if (small_syncs_ >= kSmallSyncsInARow && end() + step > zeroed_) {
       WriteZerosAhead();
     }
-    return PosixWritableFile::Sync();
+    STOA_RETURN_IF_ERROR(PosixWritableFile::Sync());
+    // If the name is still there, a later fence will find what was written.
+    if (access(name().c_str(), F_OK) == 0) return absl::OkStatus();
+    return errno == ENOENT ? FencedError(name())
+                           : FileError(errno, "sync", name());
   }
 
  private:
@@ -218,6 +222,10 @@ class PosixFileSystem final : public FileSystem {
     }
     const int error = errno;
     return FileError(error, "rename", absl::StrCat(source, " to ", target));
+  }
+
+  absl::Status Fence(absl::string_view from, absl::string_view to) override {
+    return RenameDurablyIfThere(*this, from, to);
   }
 
   absl::Status Remove(absl::string_view path) override {

@@ -170,6 +170,9 @@ class SimulatedDisk::Writer final : public WritableFile, Connection {
       file_->bytes.resize(size, '\0');
     }
     file_->synced_bytes = size;
+    if (error == 0 && file_->is_log && disk_->tree.Find(name_) != file_) {
+      return FencedError(name_);
+    }
     return ToStatus(error, "sync", name_);
   }
 
@@ -246,6 +249,10 @@ class SimulatedDisk::Mounted final : public FileSystem, Connection {
     int error = Admit(DiskOperation::kRename, from);
     if (error == 0) error = disk_->tree.Rename(from, to);
     return ToStatus(error, "rename", absl::StrCat(from, " to ", to));
+  }
+
+  absl::Status Fence(absl::string_view from, absl::string_view to) override {
+    return RenameDurablyIfThere(*this, from, to);
   }
 
   absl::Status Remove(absl::string_view path) override {

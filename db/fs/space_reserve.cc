@@ -117,6 +117,9 @@ class ReservingFileSystem final : public FileSystem {
   absl::Status Rename(absl::string_view from, absl::string_view to) override {
     return fs_->Rename(from, to);
   }
+  absl::Status Fence(absl::string_view from, absl::string_view to) override {
+    return fs_->Fence(from, to);
+  }
   absl::Status Remove(absl::string_view path) override {
     return fs_->Remove(path);
   }

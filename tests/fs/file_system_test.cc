@@ -83,5 +83,24 @@ TEST_P(FileSystemTest, FoldersMoveAndGoWithTheirContents) {
   EXPECT_EQ(byte, 'x');
 }
 
+TEST_P(FileSystemTest, AFenceKeepsWhatWasSyncedAndStopsTheWriter) {
+  STOA_EXPECT_OK(fs_->Fence("wal/a", "wal/a.fenced"));
+  STOA_ASSERT_OK(fs_->CreateFolder("wal/a/data"));
+  const auto log = Must(fs_->Create("wal/a/data/1", FileUse::kLog));
+  STOA_ASSERT_OK(log->Append("kept"));
+  STOA_ASSERT_OK(log->Sync());
+  STOA_EXPECT_ERROR(fs_->Fence("wal/a", "gone/a"), kNotFound, "gone/a");
+
+  for (int repeat = 0; repeat < 2; ++repeat) {
+    STOA_ASSERT_OK(fs_->Fence("wal/a", "wal/a.fenced"));
+    EXPECT_EQ(Must(ReadFile(*fs_, "wal/a.fenced/data/1")), "kept");
+  }
+  absl::Status late = log->Append("late");
+  if (late.ok()) late = log->Sync();
+  STOA_EXPECT_ERROR(late, kUnavailable, "wal/a/data/1");
+  STOA_EXPECT_ERROR(fs_->Create("wal/a/data/2", FileUse::kLog), kNotFound,
+                    "wal/a/data/2");
+}
+
 }  // namespace
 }  // namespace stoa::test
