@@ -1,22 +1,6 @@
 # shellcheck shell=bash disable=SC2154  # Part of peers.sh; servers.sh sets $dir and $quick_start.
 # HBase on a local folder: ZooKeeper, a master and one region server. See also conf/hbase-site.xml.
 
-start_zookeeper() { # PORT CLASS_PATH
-  # HBase keeps nothing lasting here, and would wait for the sessions of an earlier run to expire.
-  rm -rf "$dir/zookeeper-data"
-  cat >"$dir/zookeeper.cfg" <<END
-dataDir=$dir/zookeeper-data
-clientPortAddress=127.0.0.1
-clientPort=$1
-tickTime=500
-maxSessionTimeout=3600000
-maxClientCnxns=0
-admin.enableServer=false
-END
-  start_server zookeeper -Xmx128m "${quick_start[@]}" -cp "$2" \
-    org.apache.zookeeper.server.ZooKeeperServerMain "$dir/zookeeper.cfg"
-}
-
 start_hbase() { # PORT TUNED HEAP
   local port=$1 tuned=$2 heap=$3 path
   path=$(class_path hbase)
@@ -28,7 +12,9 @@ start_hbase() { # PORT TUNED HEAP
     settings+=(-Dhbase.regionserver.handler.count=16)
   fi
 
-  start_zookeeper "$port" "$path"
+  # HBase keeps nothing lasting here, and would wait for the sessions of an earlier run to expire.
+  rm -rf "$dir/zookeeper-data"
+  launch_zookeeper "clientPort=$port"
   start_server master -Xmx512m "${quick_start[@]}" -cp "$path" \
     org.apache.hadoop.hbase.master.HMaster "${settings[@]}" start
   start_server regionserver "${server_jvm[@]}" -cp "$path" \

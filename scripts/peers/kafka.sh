@@ -3,7 +3,7 @@
 
 start_kafka() { # PORT
   local broker=127.0.0.1:$1 controller path
-  controller=127.0.0.1:$(free_port)
+  controller=127.0.0.1:$(free_ports 1)
   path=$(class_path kafka)
   cat >"$dir/kafka.properties" <<END
 node.id=1

@@ -12,11 +12,19 @@ is_listening() { # PORT
 
 # Picks from below the kernel's ephemeral range, so that no outgoing connection takes the port
 # before its server binds it.
-free_port() {
-  local port
-  while port=$((10000 + SRANDOM % 22000)) && is_listening "$port"; do :; done
-  echo "$port"
+free_ports() { # COUNT
+  local port ports=()
+  while ((${#ports[@]} < $1)); do
+    port=$((10000 + SRANDOM % 22000))
+    is_listening "$port" || ports[port]=$port
+  done
+  printf '%s\n' "${ports[@]}"
 }
+
+# Sends a request to a server on this machine and prints its whole answer.
+ask() ( # PORT REQUEST
+  exec 2>/dev/null 3<>"/dev/tcp/127.0.0.1/$1" && printf '%s' "$2" >&3 && timeout 10 cat <&3
+)
 
 # Sets $dir, and holds it for as long as any of this peer's processes lives.
 claim_folder() { # FOLDER
@@ -26,6 +34,10 @@ claim_folder() { # FOLDER
   flock --wait 5 8 || fail "another peer is running in $dir"
   trap kill_servers EXIT
   trap 'exit 0' HUP INT TERM
+}
+
+require_set_up() { # FILE
+  [[ -f $dir/$1 ]] || fail "$dir is not the folder of such a server; 'peers.sh set-up' makes those"
 }
 
 kill_servers() {
@@ -41,6 +53,7 @@ start_server() { # NAME JAVA_ARGUMENT...
   setpriv --pdeathsig KILL java -Dpeers.log=INFO -XX:-UsePerfData "${java_options[@]}" "${@:2}" \
     </dev/null >>"$dir/$1.log" 2>&1 &
   server_names[$!]=$1
+  echo $! >"$dir/$1.pid"
 }
 
 fail_if_a_server_ended() {
@@ -54,13 +67,18 @@ fail_if_a_server_ended() {
   done
 }
 
-await_log() { # NAME TEXT
+# Repeats the command until it succeeds.
+await() { # NAME COMMAND...
   local deadline=$((SECONDS + 600))
-  until grep -qF "$2" "$dir/$1.log"; do
+  until "${@:2}" >/dev/null; do
     fail_if_a_server_ended
     ((SECONDS < deadline)) || fail "$1 did not start within 10 minutes; see $dir/$1.log"
-    sleep 0.2
+    sleep 0.1
   done
+}
+
+await_log() { # NAME TEXT
+  await "$1" grep -qF "$2" "$dir/$1.log"
 }
 
 watch_servers() {

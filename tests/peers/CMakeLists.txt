@@ -1,0 +1,1 @@
+stoa_library(test_peers PUBLIC stoa_apps stoa_test_support)
