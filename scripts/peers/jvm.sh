@@ -52,6 +52,13 @@ compile() { # FILE CLASS_PATH FOLDER
   javac -J-XX:TieredStopAtLevel=1 -proc:none -encoding UTF-8 -cp "$2" -d "$3" "$1"
 }
 
+# Prints the folder that holds a source file's classes.
+compiled() { # FILE
+  local path
+  path=$(class_path hbase)
+  cached_folder "$(basename "$1" .java)" "${path#*:} $(<"$1")" compile "$1" "$path"
+}
+
 run_program() { # [JVM_OPTION...] FILE [ARGUMENT...]
   while [[ ${1:-} == -* ]]; do
     java_options+=("$1")
@@ -62,6 +69,6 @@ run_program() { # [JVM_OPTION...] FILE [ARGUMENT...]
   name=$(basename "$1" .java)
   package=$(sed -n 's/^package \(.*\);$/\1./p' "$1")
   path=$(class_path hbase)
-  classes=$(cached_folder "$name" "${path#*:} $(<"$1")" compile "$1" "$path")
+  classes=$(compiled "$1")
   exec java -Dpeers.log=ERROR "${java_options[@]}" -cp "$classes:$path" "$package$name" "${@:2}"
 }

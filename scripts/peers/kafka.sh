@@ -29,9 +29,8 @@ END
   local jvm=(-Xmx512m "${quick_start[@]}" -cp "$path")
   if [[ ! -f $dir/kafka/meta.properties ]]; then
     # A cluster id is 16 bytes in base64; this one is random, and never starts with a dash.
-    setpriv --pdeathsig KILL java "${jvm[@]}" kafka.tools.StorageTool format \
-      --config "$dir/kafka.properties" --cluster-id "$(printf 'stoa%08x%08xAA' $SRANDOM $SRANDOM)" \
-      &>"$dir/format.log" || fail "could not format Kafka's folder; see $dir/format.log"
+    run_to_end format "${jvm[@]}" kafka.tools.StorageTool format \
+      --config "$dir/kafka.properties" --cluster-id "$(printf 'stoa%08x%08xAA' $SRANDOM $SRANDOM)"
   fi
   start_server kafka "${jvm[@]}" kafka.Kafka "$dir/kafka.properties"
   await_log kafka 'Kafka Server started'

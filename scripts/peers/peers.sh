@@ -15,12 +15,18 @@ Usage:
         --tuned      set up HBase for speed instead of a quick start
         --heap SIZE  the region server's heap (default: 512m, or 6g if tuned)
   peers.sh set-up zookeeper DIR [--servers N]
-      Picks free ports and makes a folder for each server: DIR/zookeeper0 and so on. Prints
-      "ready zookeeper=QUORUM". On a folder that is set up, only prints that line again.
-  peers.sh run zookeeper SERVER_DIR
-      Runs one of those servers, as above. The id of its JVM is in SERVER_DIR/zookeeper.pid.
+  peers.sh set-up hdfs DIR [--datanodes N] [--standby]
+      Picks free ports and makes a folder for each server: DIR/zookeeper0, DIR/namenode0,
+      DIR/datanode0 and so on. Prints "ready zookeeper=QUORUM" or "ready hdfs=URL". On a folder
+      that is set up, only prints that line again. Hadoop's settings are in DIR/conf.
+        --standby    two NameNodes, which both start on standby; see haadmin below
+  peers.sh run zookeeper|namenode|datanode SERVER_DIR
+      Runs one of those servers, as above. The id of its JVM is in SERVER_DIR/*.pid.
   peers.sh role SERVER_DIR
-      Prints leader, follower or standalone. Fails while that server does not serve.
+      Prints leader, follower or standalone for ZooKeeper, and active, standby or safe-mode
+      for a NameNode. Fails while that server does not serve.
+  peers.sh hdfs DIR dfs|dfsadmin|haadmin|fsck [ARGUMENT...]
+      Runs that tool of Hadoop's against the HDFS in DIR.
   peers.sh java [JVM_OPTION...] FILE.java [ARGUMENT...]
       Compiles a program against HBase's jars, if it has changed, and runs it.
   peers.sh classpath hbase|kafka
@@ -48,15 +54,18 @@ source "$here/hbase.sh"
 source "$here/kafka.sh"
 # shellcheck source=scripts/peers/zookeeper.sh
 source "$here/zookeeper.sh"
+# shellcheck source=scripts/peers/hdfs.sh
+source "$here/hdfs.sh"
 
 set_up_peer() {
   (($# >= 2)) || fail "set-up needs a peer and a folder; see --help"
-  local peer=$1 folder=$2 count=1
+  local peer=$1 folder=$2 count=1 standby=false
   shift 2
-  [[ $peer == zookeeper ]] || fail "cannot set up '$peer'; there is zookeeper"
+  [[ $peer == zookeeper || $peer == hdfs ]] || fail "cannot set up '$peer'; there are zookeeper and hdfs"
   while (($#)); do
     case $peer:$1 in
-      zookeeper:--servers) count=${2:?$1 needs a number} && shift ;;
+      zookeeper:--servers | hdfs:--datanodes) count=${2:?$1 needs a number} && shift ;;
+      hdfs:--standby) standby=true ;;
       *) fail "$peer has no option '$1'; see --help" ;;
     esac
     shift
@@ -64,7 +73,7 @@ set_up_peer() {
   [[ $count =~ ^[1-9]$ ]] || fail "'$count' is not a number from 1 to 9"
   claim_folder "$folder"
   if [[ ! -f $dir/$peer.addresses ]]; then
-    "set_up_$peer" "$count" >"$dir/$peer.partial"
+    "set_up_$peer" "$count" "$standby" >"$dir/$peer.partial"
     mv "$dir/$peer.partial" "$dir/$peer.addresses"
   fi
   cat "$dir/$peer.addresses"
@@ -74,7 +83,7 @@ run_peer() {
   (($# >= 2)) || fail "run needs a peer and a folder; see --help"
   local peer=$1 folder=$2 port=0 tuned=false heap=
   shift 2
-  [[ $peer =~ ^(hbase|kafka|zookeeper)$ ]] || fail "unknown peer '$peer'; see --help"
+  [[ $peer =~ ^(hbase|kafka|zookeeper|namenode|datanode)$ ]] || fail "unknown peer '$peer'; see --help"
   while (($#)); do
     case $peer:$1 in
       hbase:--port | kafka:--port) port=${2:?--port needs a number} && shift ;;
@@ -92,6 +101,16 @@ run_peer() {
   watch_servers
 }
 
+print_role() { # SERVER_DIR
+  dir=$1
+  if [[ -f $dir/namenode.ports ]]; then
+    namenode_role
+  else
+    require_set_up ports.cfg
+    zookeeper_role
+  fi
+}
+
 case ${1:-} in
   run)
     # Starts again under a parent-death signal, which also works on a stopped process.
@@ -100,7 +119,8 @@ case ${1:-} in
     run_peer "${@:2}"
     ;;
   set-up) set_up_peer "${@:2}" ;;
-  role) dir=${2:?role needs a folder} && require_set_up ports.cfg && zookeeper_role ;;
+  role) print_role "${2:?role needs a folder}" ;;
+  hdfs) run_hdfs_tool "${@:2}" ;;
   java) run_program "${@:2}" ;;
   classpath) class_path "${2:-}" ;;
   install) for peer in hbase kafka; do class_path "$peer" >/dev/null; done ;;

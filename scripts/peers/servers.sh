@@ -56,6 +56,13 @@ start_server() { # NAME JAVA_ARGUMENT...
   echo $! >"$dir/$1.pid"
 }
 
+run_to_end() { # NAME JAVA_ARGUMENT...
+  start_server "$@"
+  wait $! || fail "the $1 step failed; see $dir/$1.log"
+  unset "server_names[$!]"
+  rm "$dir/$1.pid"
+}
+
 fail_if_a_server_ended() {
   local pid log
   for pid in "${!server_names[@]}"; do

@@ -52,6 +52,13 @@ apps::Subprocess::Addresses SetUpPeer(std::vector<std::string> arguments) {
 PeerServer::PeerServer(std::string kind, std::string folder)
     : kind_(std::move(kind)), folder_(std::move(folder)) {}
 
+std::string PeerServer::Role() const {
+  if (!awake()) return "";
+  std::string role = RunPeersScript({"role", folder_}).out;
+  absl::StripAsciiWhitespace(&role);
+  return role;
+}
+
 std::string PeerServer::Log() const {
   return Contents(absl::StrCat(folder_, "/", kind_, ".log"));
 }

@@ -26,6 +26,8 @@ class PeerServer {
   const std::string& folder() const { return folder_; }
   // Launched, and neither killed nor paused since.
   bool awake() const { return script_.has_value() && !paused_; }
+  // What `peers.sh role` says. Empty unless the server is awake and serves.
+  std::string Role() const;
   // What the server has logged since it was launched.
   std::string Log() const;
 

@@ -10,14 +10,9 @@
 namespace stoa::test {
 namespace {
 
-// Empty unless the server is serving.
-std::string Role(const PeerServer& server) {
-  return server.awake() ? RunPeersScript({"role", server.folder()}).out : "";
-}
-
 bool Leads(const PeerServer& server) {
-  const std::string role = Role(server);
-  return role == "leader\n" || role == "standalone\n";
+  const std::string role = server.Role();
+  return role == "leader" || role == "standalone";
 }
 
 }  // namespace
@@ -79,7 +74,7 @@ void RealZooKeeper::AwaitService() {
   // A leader that was paused believes for a moment that it still leads.
   if (!Eventually([&] {
         return std::ranges::count_if(servers_, Leads) == 1 &&
-               std::ranges::count(servers_, "", Role) ==
+               std::ranges::count(servers_, "", &PeerServer::Role) ==
                    std::ssize(servers_) - awake;
       })) {
     throw std::runtime_error("ZooKeeper does not serve");
