@@ -86,6 +86,7 @@ const Route& PageFetcher::Aim(const RouteList& routes, ScanRequest& request) {
   }
   if (remote_.scanner == 0) {
     remote_ = {route.server, route.region};
+    if (std::exchange(stalled_, false)) ++left_.restarts;
     request.plan = PlanFor(route);
   }
   request.scanner = remote_.scanner;
@@ -126,6 +127,10 @@ absl::StatusOr<Page> PageFetcher::Absorb(Reply& reply) {
   if (std::exchange(counted_region_, remote_.region) == remote_.region) {
     page.metrics.regions = 0;
   }
+  stalled_ = progress.state == ScanProgress::State::kMore &&
+             page.cells.empty() &&
+             NearEnd(reply.progress.remaining) == NearEnd(left_.range);
+  if (!stalled_) left_.restarts = 0;
   Advance(reply);
   if (left_.split_rows || (left_.row_limit > 0 && !finished_)) {
     TrackRows(page,

@@ -79,6 +79,7 @@ class PageFetcher {
   int64_t page_bytes_;
   Remote remote_;
   RegionId counted_region_ = 0;
+  bool stalled_ = false;  // The last page took the scan no further.
   bool finished_;
   std::atomic<bool> cancelled_ = false;
 };

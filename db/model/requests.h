@@ -53,6 +53,9 @@ struct ScanPlan {
   // If not empty, the bytes of a CellKey in the first row of `range`: that
   // row's cells up to and including it were delivered already.
   std::string resume_after;
+  // How many scanners in succession were lost before they got past that point.
+  // Each doubles the time that the next one has to get there in one page.
+  uint32_t restarts = 0;
   // If set, pages carry totals instead of cells.
   std::optional<AggregateKind> aggregate;
 };
@@ -68,8 +71,9 @@ struct ScanProgress {
   State state = State::kMore;
   // With kMore: the part of the plan's range that is not finished.
   KeyRange remaining;
-  // With kMore: the page's last row, the first of `remaining`, may have more
-  // cells. A page without cells that stays within such a row says so too.
+  // With kMore and `split_rows`: the page's last row, the first of `remaining`,
+  // may have more cells. A page without cells that stays within such a row says
+  // so too.
   bool mid_row = false;
   // Of this page alone.
   ScanMetrics metrics;

@@ -78,6 +78,7 @@ absl::Status Encode(const ScanPlan& plan, v1::ScanPlan& to) {
   to.set_row_limit(plan.row_limit);
   to.set_split_rows(plan.split_rows);
   to.set_resume_after(plan.resume_after);
+  to.set_restarts(plan.restarts);
   if (plan.aggregate) {
     to.set_aggregate(static_cast<v1::ScanPlan::Aggregate>(*plan.aggregate));
   }
@@ -99,6 +100,7 @@ absl::Status Decode(const v1::ScanPlan& from, FilterCache& filters,
   to.row_limit = from.row_limit();
   to.split_rows = from.split_rows();
   to.resume_after = from.resume_after();
+  to.restarts = from.restarts();
   if (from.has_aggregate()) {
     to.aggregate = static_cast<AggregateKind>(from.aggregate());
   }

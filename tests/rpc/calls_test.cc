@@ -37,7 +37,7 @@ auto Fields(const CellSpec& s) {
 auto Fields(const ScanPlan& p) {
   return std::tuple(p.range.start, p.range.stop, p.direction, Fields(p.cells),
                     p.raw, p.row_limit, p.split_rows, p.resume_after,
-                    p.aggregate);
+                    p.restarts, p.aggregate);
 }
 auto Fields(const ScanProgress& p) {
   const ScanMetrics& m = p.metrics;
@@ -130,6 +130,7 @@ TEST_F(CallsTest, Scan) {
                  9,
                  true,
                  key,
+                 3,
                  AggregateKind::kCounters},
         ScanPlan{.aggregate = AggregateKind::kCount}, ScanPlan{}}) {
     EXPECT_EQ(Fields(Received(ScanRequest{plan}).plan.value()), Fields(plan));

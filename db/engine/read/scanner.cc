@@ -1,5 +1,6 @@
 #include "db/engine/read/scanner.h"
 
+#include <algorithm>
 #include <limits>
 #include <utility>
 
@@ -13,6 +14,7 @@ namespace stoa {
 namespace {
 
 constexpr uint32_t kRowsBetweenClockReads = 64;
+constexpr uint32_t kMostDoublings = 32;
 
 }  // namespace
 
@@ -38,7 +40,7 @@ absl::Status Scanner::ReadPage(const PageLimits& limits, std::string& out,
   if (progress.state == State::kMore) {
     if (!limits.may_block) return WouldBlock();
     progress.remaining = Remaining();
-    progress.mid_row = in_row_;
+    progress.mid_row = in_row_ && plan_.split_rows;
   }
   progress.metrics = std::exchange(context_.metrics, {});
   return absl::OkStatus();
@@ -52,18 +54,22 @@ absl::StatusOr<Scanner::State> Scanner::ReadRows(const PageLimits& limits,
       STOA_RETURN_IF_ERROR(reader_.cells().status());
       if (const std::optional<State> end = EndBeforeRow(limits, out))
         return *end;
+      if (!FindFirstCell(limits)) return State::kMore;
       in_row_ = reader_.StartRow();
       row_counts_ = false;
     }
     if (in_row_) {
-      STOA_ASSIGN_OR_RETURN(const bool ended,
-                            ReadRowOrPiece(limits, out, totals));
+      STOA_ASSIGN_OR_RETURN(const bool ended, ReadRowOrPiece(limits, out));
       if (!ended) return State::kMore;
       in_row_ = false;
-      if (row_counts_ && plan_.aggregate) ++totals.rows;
+      if (row_counts_ && plan_.aggregate) {
+        totals += std::exchange(row_totals_, {});
+        ++totals.rows;
+      }
       if (row_counts_) ++rows_;
       if (IsAtLimit()) return State::kScanDone;
     }
+    extensions_ = 0;
     MoveToNextRow();
   }
 }
@@ -99,6 +105,8 @@ absl::Status Scanner::Open() {
     return absl::InvalidArgumentError(
         "this filter judges whole rows, so they cannot be scanned in pieces");
   }
+  reader_.cells().AllowPauses(true);
+  extensions_ = (int64_t{1} << std::min(plan_.restarts, kMostDoublings)) - 1;
   context_.metrics.regions = 1;
   Arrive(plan_.direction == Direction::kForward
              ? reader_.cells().SeekRow(range.start)
@@ -124,31 +132,64 @@ void Scanner::CopyPlainRows(const PageLimits& limits, std::string& out) {
   context_.metrics.rows_examined += rows;
 }
 
-absl::StatusOr<bool> Scanner::ReadRowOrPiece(const PageLimits& limits,
-                                             std::string& out, Totals& totals) {
-  const size_t row_start = out.size();
-  size_t pause_at_bytes = limits.bytes;
-  while (true) {
-    const size_t piece_start = out.size();
-    STOA_ASSIGN_OR_RETURN(const bool ended,
-                          reader_.ReadCells(out, pause_at_bytes));
-    row_counts_ |= out.size() > piece_start;
-    if (!plan_.resume_after.empty()) DropDelivered(out, piece_start);
-    if (plan_.aggregate) {
-      STOA_RETURN_IF_ERROR(AddToTotals(CellBlock(out), totals));
-      out.clear();
-    }
-    if (ended) return true;
+// The reader cannot pause on its way to the first cell for these filters.
+bool Scanner::FindFirstCell(const PageLimits& limits) {
+  const CellFilter* const filter = reader_.filter();
+  if (filter == nullptr) return true;
+  const bool whole_rows = filter->JudgesWholeRows();
+  if (!whole_rows && !filter->WatchesRows()) return true;
 
-    if (!limits.may_block) return WouldBlock();
-    if (plan_.aggregate) continue;
-    if (plan_.split_rows) {
-      if (out.size() >= limits.bytes || TimeIsUp()) return false;
-    } else {
-      pause_at_bytes = row_start + limits::kRowBytes;
-      if (out.size() > pause_at_bytes) return RowTooWide(reader_.cells().row());
-    }
+  VisibleCells& cells = reader_.cells();
+  cells.AllowPauses(true);
+  bool found = cells.Next();
+  for (; cells.TakePause(); found = cells.Next()) {
+    if (!limits.may_block || TimeIsUpInRow(limits)) return false;
   }
+  if (found) cells.Unread();
+  cells.AllowPauses(!whole_rows);
+  return true;
+}
+
+absl::StatusOr<bool> Scanner::ReadRowOrPiece(const PageLimits& limits,
+                                             std::string& out) {
+  const size_t row_start = out.size();
+  // If there are any, this row is the first of the page.
+  if (!held_cells_.empty()) out = std::exchange(held_cells_, {});
+  const bool whole = !plan_.split_rows && !plan_.aggregate;
+  const size_t pause_at_bytes =
+      whole && limits.may_block ? row_start + limits::kRowBytes : limits.bytes;
+  while (true) {
+    STOA_ASSIGN_OR_RETURN(const bool ended, ReadSomeCells(out, pause_at_bytes));
+    if (ended) return true;
+    if (!limits.may_block) return WouldBlock();
+    if (whole && out.size() > pause_at_bytes) {
+      return RowTooWide(reader_.cells().row());
+    }
+    if (!whole && !out.empty()) extensions_ = 0;
+    if (!whole && out.size() >= limits.bytes) return false;
+    if (TimeIsUpInRow(limits)) break;
+  }
+  if (whole) {
+    held_cells_ = std::move(out);
+    out.assign(held_cells_, 0, row_start);
+    held_cells_.erase(0, row_start);
+  }
+  return false;
+}
+
+// Returns whether the row has ended.
+absl::StatusOr<bool> Scanner::ReadSomeCells(std::string& out,
+                                            size_t pause_at_bytes) {
+  const size_t start = out.size();
+  STOA_ASSIGN_OR_RETURN(const bool stopped,
+                        reader_.ReadCells(out, pause_at_bytes));
+  row_counts_ |= out.size() > start;
+  if (!plan_.resume_after.empty()) DropDelivered(out, start);
+  if (plan_.aggregate) {
+    STOA_RETURN_IF_ERROR(AddToRowTotals(CellBlock(out)));
+    out.clear();
+  }
+  return stopped && !reader_.cells().TakePause();
 }
 
 // The row is read from its start, because a filter's verdicts depend on that.
@@ -164,9 +205,9 @@ void Scanner::DropDelivered(std::string& out, size_t from) {
   out.erase(from, first_new.position() - cells.bytes().data());
 }
 
-absl::Status Scanner::AddToTotals(CellBlock cells, Totals& totals) const {
+absl::Status Scanner::AddToRowTotals(CellBlock cells) {
   for (const Cell cell : cells) {
-    ++totals.cells;
+    ++row_totals_.cells;
     if (plan_.aggregate == AggregateKind::kCount) continue;
     const std::optional<int64_t> value = DecodeInt64(cell.value());
     if (!value) {
@@ -175,7 +216,7 @@ absl::Status Scanner::AddToTotals(CellBlock cells, Totals& totals) const {
           Printable(cell.row()), cell.family(), Printable(cell.qualifier()),
           cell.value().size()));
     }
-    totals += {.sum = *value, .min = value, .max = value};
+    row_totals_ += {.sum = *value, .min = value, .max = value};
   }
   return absl::OkStatus();
 }
@@ -207,6 +248,16 @@ void Scanner::Arrive(bool found) {
 bool Scanner::TimeIsUp() {
   rows_since_clock_ = 0;
   return Uptime() >= page_deadline_;
+}
+
+// Without extensions, a scan whose scanners keep being dropped could begin the
+// same row for ever.
+bool Scanner::TimeIsUpInRow(const PageLimits& limits) {
+  if (!TimeIsUp()) return false;
+  if (extensions_ == 0) return true;
+  --extensions_;
+  page_deadline_ = Uptime() + limits.time;
+  return false;
 }
 
 KeyRange Scanner::Remaining() {

@@ -23,6 +23,12 @@ struct PageLimits {
 
 // Reads a range of one region in pages, all at one read point. For one thread
 // at a time. After any error it is of no more use.
+//
+// A page can end by time within a row. Unless the plan splits rows, the scanner
+// then keeps that row's cells or totals until the row ends, so another scanner
+// can always take over from its start. The exception is a filter that judges
+// whole rows: with one, a row is read without a pause from its first visible
+// cell on.
 class Scanner {
  public:
   Scanner(ScanPlan plan, std::shared_ptr<const RegionView> view,
@@ -48,14 +54,17 @@ class Scanner {
   bool IsPlain();
   void CopyPlainRows(const PageLimits& limits, std::string& out);
   bool IsAtLimit() const { return rows_ > 0 && rows_ == plan_.row_limit; }
-  // Returns whether the row has ended.
+  // These two return false if the page must end first.
+  bool FindFirstCell(const PageLimits& limits);
   absl::StatusOr<bool> ReadRowOrPiece(const PageLimits& limits,
-                                      std::string& out, Totals& totals);
+                                      std::string& out);
+  absl::StatusOr<bool> ReadSomeCells(std::string& out, size_t pause_at_bytes);
   void DropDelivered(std::string& out, size_t from);
-  absl::Status AddToTotals(CellBlock cells, Totals& totals) const;
+  absl::Status AddToRowTotals(CellBlock cells);
   void MoveToNextRow();
   void Arrive(bool found);
   bool TimeIsUp();
+  bool TimeIsUpInRow(const PageLimits& limits);
   KeyRange Remaining();
 
   ScanPlan plan_;
@@ -66,7 +75,11 @@ class Scanner {
   bool on_row_ = false;      // The reader is on a row within the range.
   bool in_row_ = false;      // And has started it.
   bool row_counts_ = false;  // It has given a cell.
+  std::string held_cells_;   // Those that no page could take yet.
+  Totals row_totals_;
   int64_t rows_ = 0;
+  // How often a page may outlast its time to get past where the scan began.
+  int64_t extensions_ = 0;
   absl::Duration page_deadline_;
   uint32_t rows_since_clock_ = 0;
 };

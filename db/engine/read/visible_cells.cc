@@ -87,6 +87,10 @@ bool VisibleCells::CopyRows(const CopyLimits& limits, std::string& out,
 }
 
 bool VisibleCells::Next() {
+  if (unread_) [[unlikely]] {
+    unread_ = false;
+    return true;
+  }
   if (row_finished_) return false;
   if (on_cell_) merge_.Next();
   on_cell_ = false;
@@ -114,6 +118,11 @@ bool VisibleCells::Next() {
     } else {
       SeekToWanted();
     }
+    if (--steps_to_pause_ == 0) [[unlikely]] {
+      steps_to_pause_ = kStepsBetweenPauses;
+      paused_ = may_pause_;
+      if (paused_) return false;
+    }
   }
   return false;
 }
@@ -140,7 +149,7 @@ bool VisibleCells::EnterRow() {
   if (!merge_.valid()) return false;
   const CellKey key = merge_.cell().key();
   row_bytes_ = key.row().size();
-  on_cell_ = past_row_ = row_finished_ = has_skip_target_ = false;
+  on_cell_ = unread_ = past_row_ = row_finished_ = has_skip_target_ = false;
   family_ = 0;
   EnterFamily(key.family());
   EnterColumn(key);

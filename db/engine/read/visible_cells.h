@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
@@ -47,6 +48,13 @@ class VisibleCells {
   // Moves to the row's next cell; false at the end of the row.
   bool Next();
   Cell cell() const { return merge_.cell(); }
+  // Makes the next call of Next stay on this cell.
+  void Unread() { unread_ = true; }
+
+  // While pauses are allowed, Next also returns false after it has passed over
+  // many cells. TakePause then says so, and Next can go on.
+  void AllowPauses(bool allow) { may_pause_ = allow; }
+  bool TakePause() { return std::exchange(paused_, false); }
 
   // Whether the first visible cell of each stored column is just its newest.
   bool IsPlain() const;
@@ -64,6 +72,7 @@ class VisibleCells {
  private:
   // So many cells are stepped over before a seek is the cheaper way on.
   static constexpr int kStepsBeforeSeek = 4;
+  static constexpr int kStepsBetweenPauses = 2048;
 
   // A selected family, with what is the same for all of its rows.
   struct Family {
@@ -89,10 +98,14 @@ class VisibleCells {
   bool has_tags_ = false;
   SearchKey search_;
   DeleteTracker deletes_;
+  bool may_pause_ = false;
+  bool paused_ = false;
+  int steps_to_pause_ = kStepsBetweenPauses;
 
   // The row.
   size_t row_bytes_ = 0;
   bool on_cell_ = false;       // Next has returned the cell under the cursor.
+  bool unread_ = false;        // And must return it again.
   bool past_row_ = false;      // The cursor is known to be in a later row.
   bool row_finished_ = false;  // No selected column is left in it.
   bool has_skip_target_ = false;
