@@ -4,24 +4,12 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "db/model/request_limits.h"
 #include "stoa/limits.h"
 #include "stoa/status.h"
 
 namespace stoa {
 namespace {
-
-absl::Status CheckSize(absl::string_view what, int64_t bytes, int64_t limit) {
-  if (bytes <= limit) [[likely]] {
-    return absl::OkStatus();
-  }
-  return absl::InvalidArgumentError(absl::StrCat(
-      what, " has ", bytes, " bytes; the limit is ", limit, " bytes"));
-}
-
-absl::Status CheckRowKey(absl::string_view row) {
-  if (row.empty()) return absl::InvalidArgumentError("the row key is empty");
-  return CheckSize("the row key", std::ssize(row), limits::kRowKeyBytes);
-}
 
 absl::Status CheckTimeout(const CallOptions& options) {
   if (options.timeout > absl::ZeroDuration()) return absl::OkStatus();
@@ -48,8 +36,7 @@ absl::Status CheckRead(const std::vector<Column>& columns, const Filter& filter,
 absl::Status CheckWrite(const RowMutation& mutation,
                         const CallOptions& options) {
   STOA_RETURN_IF_ERROR(CheckRowKey(mutation.row()));
-  STOA_RETURN_IF_ERROR(
-      CheckSize("the mutation", mutation.ByteSize(), limits::kRequestBytes));
+  STOA_RETURN_IF_ERROR(CheckWriteSize(mutation.ByteSize()));
   for (const Condition& condition : mutation.conditions()) {
     STOA_RETURN_IF_ERROR(condition.filter.status());
   }

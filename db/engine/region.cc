@@ -7,6 +7,7 @@
 #include "db/engine/open_file.h"
 #include "db/engine/read/row_reader.h"
 #include "db/engine/write/validate.h"
+#include "db/model/request_limits.h"
 #include "stoa/status.h"
 
 namespace stoa {
@@ -73,7 +74,7 @@ Region::Region(const Options& options, const Manifest& manifest, Loaded loaded)
 
 absl::Status Region::Get(const GetRequest& request, bool may_block,
                          std::string& out) const {
-  STOA_RETURN_IF_ERROR(ValidateRowKey(request.row));
+  STOA_RETURN_IF_ERROR(CheckRowKey(request.row));
   const std::shared_ptr<const RegionView> view = view_.Get();
   ReadContext reading{.may_block = may_block};
   return ReadRow(*view, CurrentPoint(), request.row, request.cells,

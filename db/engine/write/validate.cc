@@ -1,6 +1,7 @@
 #include "db/engine/write/validate.h"
 
 #include "absl/strings/str_format.h"
+#include "db/model/request_limits.h"
 #include "stoa/limits.h"
 #include "stoa/status.h"
 
@@ -39,7 +40,7 @@ absl::Status ValidateEdit(absl::string_view row, const Edit& edit,
 
 absl::Status ValidateMutation(const RowMutation& mutation,
                               const RegionSchema& schema) {
-  STOA_RETURN_IF_ERROR(ValidateRowKey(mutation.row()));
+  STOA_RETURN_IF_ERROR(CheckRowKey(mutation.row()));
   if (mutation.edits().empty() && mutation.conditions().empty()) {
     return Refuse(mutation.row(), "the mutation has no edits");
   }
@@ -55,16 +56,6 @@ absl::Status ValidateMutation(const RowMutation& mutation,
 }
 
 }  // namespace
-
-absl::Status ValidateRowKey(absl::string_view row) {
-  if (row.empty())
-    return absl::InvalidArgumentError("a row key cannot be empty");
-  if (row.size() > limits::kRowKeyBytes) {
-    return Refuse(row, "a row key of %d bytes is over the limit of %d",
-                  row.size(), limits::kRowKeyBytes);
-  }
-  return absl::OkStatus();
-}
 
 absl::Status ValidateValueSize(const TableSchema& table, absl::string_view row,
                                size_t value_bytes) {
@@ -83,12 +74,7 @@ absl::Status ValidateWrite(const WriteRequest& request, int64_t bytes,
   for (const RowMutation& mutation : request.rows) {
     STOA_RETURN_IF_ERROR(ValidateMutation(mutation, schema));
   }
-  if (bytes > limits::kRequestBytes) {
-    return Refuse(request.rows[0].row(),
-                  "a write of %d bytes is over the limit of %d", bytes,
-                  limits::kRequestBytes);
-  }
-  return absl::OkStatus();
+  return CheckWriteSize(bytes);
 }
 
 }  // namespace stoa

@@ -8,8 +8,6 @@
 // Each failure here is INVALID_ARGUMENT, and names the limit.
 namespace stoa {
 
-absl::Status ValidateRowKey(absl::string_view row);
-
 absl::Status ValidateValueSize(const TableSchema& table, absl::string_view row,
                                size_t value_bytes);
 
