@@ -1,6 +1,7 @@
 #include "db/engine/file_ledger.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
@@ -22,7 +23,7 @@ FileLedger::FileLedger(const EngineContext& context,
 absl::Status FileLedger::CommitFlush(const StoreFiles& added,
                                      Checkpoint checkpoint) {
   const MutexLock lock(mu_);
-  STOA_RETURN_IF_ERROR(CommitLocked(
+  return AdvanceLocked(
       [&](RegionView& view) {
         for (Store& store : view.stores) store.frozen = nullptr;
         for (const std::shared_ptr<const StoreFile>& file : added) {
@@ -31,10 +32,7 @@ absl::Status FileLedger::CommitFlush(const StoreFiles& added,
           }
         }
       },
-      checkpoint));
-  needs_commit_ = checkpoint_.retry_file.has_value();
-  checkpoint_ = std::move(checkpoint);
-  return absl::OkStatus();
+      std::move(checkpoint));
 }
 
 absl::Status FileLedger::CommitCompaction(
@@ -75,6 +73,17 @@ absl::StatusOr<bool> FileLedger::ReleaseFiles() {
   const auto unread = [](const Retired& file) {
     return file.readers.expired();
   };
+  // A region that gets no writes would keep these for ever.
+  const auto outlived = [this](const StoreFileEntry& file) {
+    return file.name.region != identity_.id &&
+           RetryRecords::IsExpired(file.created_ms, context_.clock.NowMillis());
+  };
+  if (std::ranges::any_of(checkpoint_.retry_files, outlived)) {
+    Checkpoint next = checkpoint_;
+    std::erase_if(next.retry_files, outlived);
+    STOA_RETURN_IF_ERROR(
+        AdvanceLocked([](RegionView& /*same*/) {}, std::move(next)));
+  }
   if (needs_commit_ || std::any_of(retired_.begin(), retired_.end(), unread)) {
     STOA_RETURN_IF_ERROR(
         CommitLocked([](RegionView& /*same*/) {}, checkpoint_));
@@ -103,11 +112,11 @@ absl::Status FileLedger::CommitLocked(
   for (const Store& store : after.stores) {
     for (const auto& file : store.files) manifest.files.push_back(file->entry);
   }
-  if (checkpoint.retry_file) manifest.files.push_back(*checkpoint.retry_file);
+  std::ranges::copy(checkpoint.retry_files, std::back_inserter(manifest.files));
   for (const Retired& file : retired) manifest.retired.push_back(file.entry);
   // Should this commit fail and appear all the same, the next one goes back.
-  if (checkpoint_.retry_file)
-    manifest.retired.push_back(*checkpoint_.retry_file);
+  std::ranges::copy(checkpoint_.retry_files,
+                    std::back_inserter(manifest.retired));
   numbers_.Describe(manifest);
 
   // A commit that fails may still appear, and the next one must undo it.
@@ -118,6 +127,14 @@ absl::Status FileLedger::CommitLocked(
   retired_ = std::move(retired);
   // The MemStores may have changed meanwhile, so `after` itself is out of date.
   view_.Update(change);
+  return absl::OkStatus();
+}
+
+absl::Status FileLedger::AdvanceLocked(
+    absl::FunctionRef<void(RegionView&)> change, Checkpoint checkpoint) {
+  STOA_RETURN_IF_ERROR(CommitLocked(change, checkpoint));
+  needs_commit_ = !checkpoint_.retry_files.empty();
+  checkpoint_ = std::move(checkpoint);
   return absl::OkStatus();
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -25,7 +24,8 @@ class FileLedger {
   struct Checkpoint {
     Sequence flushed = 0;
     Timestamp last_stamp = 0;
-    std::optional<StoreFileEntry> retry_file;
+    // At most one after a flush, but a merge brings those of both regions.
+    std::vector<StoreFileEntry> retry_files;
   };
 
   FileLedger(const EngineContext& context, const RegionIdentity& identity,
@@ -63,6 +63,10 @@ class FileLedger {
 
   absl::Status CommitLocked(absl::FunctionRef<void(RegionView&)> change,
                             const Checkpoint& checkpoint)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
+  // Also replaces the checkpoint.
+  absl::Status AdvanceLocked(absl::FunctionRef<void(RegionView&)> change,
+                             Checkpoint checkpoint)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
   // The files that `before` has and `after` lacks.
   static std::vector<Retired> Removed(const RegionView& before,

@@ -26,8 +26,9 @@ absl::Status Flusher::FlushFrozenLocked() {
 
   NewFiles output = ledger_.StartFiles();
   FileLedger::Checkpoint checkpoint{frozen_->sequence, frozen_->last_stamp};
-  STOA_ASSIGN_OR_RETURN(checkpoint.retry_file,
+  STOA_ASSIGN_OR_RETURN(const auto retry_file,
                         WriteRetryFile(*frozen_->retry_records, output));
+  if (retry_file != nullptr) checkpoint.retry_files = {retry_file->entry};
   StoreFiles added;
   const int64_t now_ms = context_.clock.NowMillis();
   const std::shared_ptr<const RegionView> view = view_.Get();
@@ -44,7 +45,7 @@ absl::Status Flusher::FlushFrozenLocked() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::optional<StoreFileEntry>> Flusher::WriteRetryFile(
+absl::StatusOr<std::shared_ptr<const StoreFile>> Flusher::WriteRetryFile(
     const MemStore& records, NewFiles& output) const {
   StoreFileBuilder builder(
       context_, output,
@@ -57,9 +58,7 @@ absl::StatusOr<std::optional<StoreFileEntry>> Flusher::WriteRetryFile(
        cursor->Next()) {
     STOA_RETURN_IF_ERROR(builder.Add(cursor->cell(), 0));
   }
-  STOA_ASSIGN_OR_RETURN(const auto file, builder.Finish());
-  if (file == nullptr) return std::nullopt;
-  return file->entry;
+  return builder.Finish();
 }
 
 }  // namespace stoa

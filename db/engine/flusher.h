@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "absl/status/status.h"
@@ -25,7 +26,7 @@ class Flusher {
 
  private:
   absl::Status FlushFrozenLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
-  absl::StatusOr<std::optional<StoreFileEntry>> WriteRetryFile(
+  absl::StatusOr<std::shared_ptr<const StoreFile>> WriteRetryFile(
       const MemStore& records, NewFiles& output) const;
 
   const EngineContext& context_;

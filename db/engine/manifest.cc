@@ -24,8 +24,10 @@ void AppendEntries(const std::vector<StoreFileEntry>& entries,
     AppendVarint(entry.family_since, to);
     AppendVarint(entry.bytes, to);
     AppendVarint(entry.created_ms, to);
-    AppendVarints({entry.has_version_markers, entry.major, entry.mob.size()},
-                  to);
+    AppendVarints({entry.has_version_markers, entry.major}, to);
+    AppendSized(entry.rows.start, to);
+    AppendSized(entry.rows.stop, to);
+    AppendVarints({entry.clipped, entry.mob.size()}, to);
     for (const MobUse& use : entry.mob) {
       AppendName(use.name, to);
       AppendVarint(use.file_bytes, to);
@@ -44,7 +46,9 @@ std::vector<StoreFileEntry> ReadEntries(ByteReader& reader) {
              .bytes = reader.Varint<int64_t>(),
              .created_ms = reader.Varint<int64_t>(),
              .has_version_markers = reader.Varint<bool>(),
-             .major = reader.Varint<bool>()};
+             .major = reader.Varint<bool>(),
+             .rows = {std::string(reader.Sized()), std::string(reader.Sized())},
+             .clipped = reader.Varint<bool>()};
     entry.mob.resize(reader.Count());
     for (MobUse& use : entry.mob) {
       use = {ReadName(reader, /*mob=*/true), reader.Varint<int64_t>(),

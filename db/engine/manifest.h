@@ -9,6 +9,7 @@
 #include "absl/strings/string_view.h"
 #include "db/engine/cursor.h"
 #include "db/engine/file_name.h"
+#include "stoa/query.h"
 
 namespace stoa {
 
@@ -17,9 +18,13 @@ struct MobUse {
   FileName name;
   int64_t file_bytes = 0;
   int64_t value_bytes = 0;  // Of all its values.
-  int64_t used_bytes = 0;   // Of those that the store file refers to.
+  // Of those that the store file refers to, in all of its rows. It only guides
+  // compaction: a MOB file stays for as long as any entry lists it.
+  int64_t used_bytes = 0;
 };
 
+// A store file, or the part of one that a split has left to a region. A merge
+// can bring two parts of one file together, so a name is not a key.
 struct StoreFileEntry {
   FileName name;
   std::string family;
@@ -29,6 +34,10 @@ struct StoreFileEntry {
   bool has_version_markers = false;
   // Written by a compaction of every file that its store had.
   bool major = false;
+  // The rows that count lie in this range. If `clipped`, the file may have
+  // others too, which belong to another entry or are out of date.
+  KeyRange rows;
+  bool clipped = false;
   std::vector<MobUse> mob;
 };
 
@@ -37,7 +46,8 @@ struct Manifest {
   // The files hold every write up to this one.
   Sequence flushed = 0;
   Timestamp last_stamp = 0;
-  std::vector<StoreFileEntry> files;  // Newest first within a family.
+  // Of two files of a family that share a row, the newer comes first.
+  std::vector<StoreFileEntry> files;
 
   // The rest tells the master which other files to spare, while the owner that
   // has this epoch lasts.

@@ -1,10 +1,10 @@
 #include "db/engine/region.h"
 
-#include <optional>
 #include <utility>
+#include <vector>
 
 #include "absl/memory/memory.h"
-#include "db/engine/open_file.h"
+#include "db/engine/middle_row.h"
 #include "db/engine/read/row_reader.h"
 #include "db/engine/write/validate.h"
 #include "db/model/request_limits.h"
@@ -13,7 +13,7 @@
 namespace stoa {
 namespace {
 
-absl::Status LoadRetryRecords(const HFileReader& file, RetryRecords& records) {
+absl::Status LoadRetryRecords(const StoreFile& file, RetryRecords& records) {
   ReadContext context{.fill_cache = false};
   const std::unique_ptr<Cursor> cursor = file.NewCursor(context);
   for (cursor->Seek(SearchKey().FirstOnRow("")); cursor->valid();
@@ -28,7 +28,7 @@ absl::Status LoadRetryRecords(const HFileReader& file, RetryRecords& records) {
 struct Region::Loaded {
   RegionView view;
   RetryRecords retry_records;
-  std::optional<StoreFileEntry> retry_file;
+  std::vector<StoreFileEntry> retry_files;
 };
 
 absl::StatusOr<std::unique_ptr<Region>> Region::Open(const Options& options,
@@ -41,15 +41,13 @@ absl::StatusOr<std::unique_ptr<Region>> Region::Open(const Options& options,
       has_dropped_family = true;
       continue;
     }
-    STOA_ASSIGN_OR_RETURN(
-        std::unique_ptr<HFileReader> reader,
-        OpenNamedFile(options.context.fs, options.context.cache, entry.name));
+    STOA_ASSIGN_OR_RETURN(std::shared_ptr<const StoreFile> file,
+                          StoreFile::Open(options.context, entry));
     if (store != nullptr) {
-      store->files.push_back(
-          std::make_shared<StoreFile>(StoreFile{entry, std::move(reader)}));
+      store->files.push_back(std::move(file));
     } else {
-      STOA_RETURN_IF_ERROR(LoadRetryRecords(*reader, loaded.retry_records));
-      loaded.retry_file = entry;
+      STOA_RETURN_IF_ERROR(LoadRetryRecords(*file, loaded.retry_records));
+      loaded.retry_files.push_back(entry);
     }
   }
   auto region =
@@ -65,10 +63,10 @@ Region::Region(const Options& options, const Manifest& manifest, Loaded loaded)
       view_(std::move(loaded.view)),
       writer_(context_, identity_, manifest, std::move(loaded.retry_records),
               view_, options.wal, budget_),
-      ledger_(
-          context_, identity_,
-          {manifest.flushed, manifest.last_stamp, std::move(loaded.retry_file)},
-          view_, writer_, options.sink),
+      ledger_(context_, identity_,
+              {manifest.flushed, manifest.last_stamp,
+               std::move(loaded.retry_files)},
+              view_, writer_, options.sink),
       flusher_(context_, view_, writer_, ledger_),
       compactor_(context_, identity_, view_, ledger_) {}
 
@@ -93,6 +91,22 @@ ReadPoint Region::CurrentPoint() const {
   return {writer_.read_point(), context_.clock.NowMillis()};
 }
 
+absl::StatusOr<std::string> Region::MiddleRow() const {
+  return FindMiddleRow(*view());
+}
+
+RegionSize Region::size() const {
+  RegionSize size;
+  const std::shared_ptr<const RegionView> view = view_.Get();
+  for (const Store& store : view->stores) {
+    for (const auto& file : store.files) {
+      size.bytes += file->bytes();
+      size.local_bytes += file->local_bytes();
+    }
+  }
+  return size;
+}
+
 void Region::ApplySchema(const std::shared_ptr<const RegionSchema>& schema) {
   if (schema->version > view()->schema->version) {
     ledger_.ApplySchema(schema, budget_);
@@ -102,8 +116,6 @@ void Region::ApplySchema(const std::shared_ptr<const RegionSchema>& schema) {
 absl::Status Region::Close() {
   writer_.Close();
   STOA_RETURN_IF_ERROR(flusher_.Flush());
-  // The data is safe whether or not this works.
-  compactor_.RunQuick().IgnoreError();
   compactor_.Cancel();
   return absl::OkStatus();
 }

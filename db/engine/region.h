@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 
@@ -14,6 +15,13 @@
 #include "db/engine/write/region_writer.h"
 
 namespace stoa {
+
+// Of a region's store files, without their MOB files. Of a file that a split
+// has clipped, only the region's share counts, which is an estimate.
+struct RegionSize {
+  int64_t bytes = 0;
+  int64_t local_bytes = 0;  // Those with a replica on this host.
+};
 
 // The storage of one key range of one table. Thread-safe. It starts no thread:
 // its server decides when to flush and to compact.
@@ -40,10 +48,18 @@ class Region {
                    std::string& out) const;
   std::unique_ptr<Scanner> NewScanner(ScanPlan plan) const;
 
+  // Where to split: a row with about half of the files' bytes, and at least one
+  // other row, before it. Empty if the files have fewer than two rows. Reads a
+  // few blocks of each file, and nothing that is still in memory.
+  absl::StatusOr<std::string> MiddleRow() const;
+  // Does no I/O.
+  RegionSize size() const;
+
   // Does nothing for a schema that is not newer.
   void ApplySchema(const std::shared_ptr<const RegionSchema>& schema);
 
-  // Refuses further writes, and flushes. After an error, call it again.
+  // Refuses further writes, flushes, and ends compactions for good. After an
+  // error, call it again.
   absl::Status Close();
   // The same without the flush, for a region whose data is no longer wanted.
   void Abandon();

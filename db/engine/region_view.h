@@ -6,23 +6,14 @@
 
 #include "absl/functional/function_ref.h"
 #include "db/base/mutex.h"
-#include "db/engine/hfile/hfile_reader.h"
-#include "db/engine/manifest.h"
 #include "db/engine/memstore/memstore.h"
 #include "db/engine/region_schema.h"
+#include "db/engine/store_file.h"
 
 namespace stoa {
 
-// An open store file. It stays on disk for as long as anything refers to this.
-struct StoreFile {
-  StoreFileEntry entry;
-  std::unique_ptr<HFileReader> reader;
-};
-
-using StoreFiles = std::vector<std::shared_ptr<const StoreFile>>;
-
-// The cells of one family. Each part holds only later writes than those after
-// it.
+// The cells of one family. Of any one row, each part holds only later writes
+// than those after it.
 struct Store {
   std::shared_ptr<MemStore> active;
   std::shared_ptr<const MemStore> frozen;  // Being flushed; otherwise null.

@@ -5,9 +5,23 @@
 #include "absl/strings/str_cat.h"
 #include "db/engine/mob/mob_reference.h"
 #include "db/engine/open_file.h"
+#include "stoa/bytes.h"
 #include "stoa/status.h"
 
 namespace stoa {
+namespace {
+
+// Longer keys are cut short, which widens the range but keeps manifests small.
+constexpr size_t kMaxBoundBytes = 128;
+
+KeyRange RangeAround(const HFileSummary& file) {
+  return {file.first_row.substr(0, kMaxBoundBytes),
+          file.last_row.size() <= kMaxBoundBytes
+              ? KeyAfter(file.last_row)
+              : PrefixEnd(file.last_row.substr(0, kMaxBoundBytes))};
+}
+
+}  // namespace
 
 StoreFileBuilder::StoreFileBuilder(const EngineContext& context,
                                    NewFiles& files, Options options)
@@ -89,20 +103,21 @@ absl::StatusOr<std::shared_ptr<const StoreFile>> StoreFileBuilder::Finish() {
     STOA_ASSIGN_OR_RETURN(mob_uses_[mob_file_.name].file_bytes,
                           mob_file_.writer->Finish());
   }
-  auto file = std::make_shared<StoreFile>();
-  file->entry = {.name = store_file_.name,
-                 .family = options_.file.family.name,
-                 .family_since = options_.family_since,
-                 .created_ms = context_.clock.NowMillis(),
-                 .has_version_markers = has_version_markers_,
-                 .major = options_.major};
+  StoreFileEntry entry{.name = store_file_.name,
+                       .family = options_.file.family.name,
+                       .family_since = options_.family_since,
+                       .created_ms = context_.clock.NowMillis(),
+                       .has_version_markers = has_version_markers_,
+                       .major = options_.major};
   for (const auto& [name, use] : mob_uses_) {
-    if (use.used_bytes > 0) file->entry.mob.push_back(use);
+    if (use.used_bytes > 0) entry.mob.push_back(use);
   }
-  STOA_ASSIGN_OR_RETURN(file->entry.bytes, store_file_.writer->Finish());
-  STOA_ASSIGN_OR_RETURN(file->reader, OpenNamedFile(context_.fs, context_.cache,
-                                                    store_file_.name));
-  return file;
+  STOA_ASSIGN_OR_RETURN(entry.bytes, store_file_.writer->Finish());
+  STOA_ASSIGN_OR_RETURN(std::unique_ptr<HFileReader> reader,
+                        OpenNamedFile(context_.fs, context_.cache, entry.name));
+  entry.rows = RangeAround(reader->summary());
+  return std::make_shared<StoreFile>(
+      StoreFile{std::move(entry), std::move(reader)});
 }
 
 }  // namespace stoa

@@ -56,7 +56,13 @@ void HostedRegion::ApplySchema(
 absl::Status HostedRegion::Release() {
   set_failure(absl::OkStatus());
   stage_ = Stage::kClosing;
-  if (region_ != nullptr) STOA_RETURN_IF_ERROR(region_->Close());
+  if (region_ != nullptr) {
+    region_->writer().Close();
+    STOA_RETURN_IF_ERROR(region_->flusher().Flush());
+    // The data is safe whether or not this works.
+    region_->compactor().RunQuick().IgnoreError();
+    STOA_RETURN_IF_ERROR(region_->Close());
+  }
   const MutexLock lock(mu_);
   record_.place.owner = {};
   return CommitLocked(record_.manifest);

@@ -17,11 +17,13 @@ absl::Status Cancelled() {
   return absl::UnavailableError("the region closed during its compaction");
 }
 
-// Whether a major compaction could leave out or merge anything.
+// Whether a major compaction could leave out, merge or bring closer anything.
 bool MajorHasWork(const StoreFiles& files, const FamilySchema& family) {
-  return files.size() > 1 || !files[0]->entry.major ||
+  const StoreFile& file = *files[0];
+  return files.size() > 1 || !file.entry.major || file.entry.clipped ||
+         file.local_bytes() < file.bytes() ||
          family.ttl != absl::InfiniteDuration() ||
-         files[0]->reader->summary().may_have_tags;
+         file.reader->summary().may_have_tags;
 }
 
 }  // namespace
@@ -98,6 +100,7 @@ std::optional<Compactor::Job> Compactor::MostPressingLocked(
   for (size_t family = 0; family < view.stores.size(); ++family) {
     const size_t free_files = FreeFilesLocked(view.stores[family]);
     std::optional<Job> job = PickMinor(view, family, free_files);
+    if (!job) job = PickClipped(view, family, free_files);
     if (!job) job = PickMob(view, family, free_files, /*thorough=*/false);
     if (!job) job = PickPeriodic(view, family, free_files);
     if (job && (!best || job->need > best->need)) best = std::move(job);
@@ -110,13 +113,25 @@ std::optional<Compactor::Job> Compactor::PickMinor(const RegionView& view,
                                                    size_t free_files) const {
   const StoreFiles& files = view.stores[family].files;
   std::vector<int64_t> sizes(free_files);
-  for (size_t i = 0; i < free_files; ++i) sizes[i] = files[i]->entry.bytes;
+  for (size_t i = 0; i < free_files; ++i) sizes[i] = files[i]->bytes();
   const bool blocking = std::ssize(files) >= context_.tuning.blocking_files;
   const std::optional<FileSpan> span =
       PickMinorCompaction(sizes, blocking, context_.tuning);
   if (!span) return std::nullopt;
   return MakeJob(blocking ? Need::kBlocking : Need::kManyFiles, view, family,
                  *span);
+}
+
+std::optional<Compactor::Job> Compactor::PickClipped(const RegionView& view,
+                                                     size_t family,
+                                                     size_t free_files) const {
+  const StoreFiles& files = view.stores[family].files;
+  size_t first = 0;
+  while (first < free_files && !files[first]->entry.clipped) ++first;
+  size_t end = first;
+  while (end < free_files && files[end]->entry.clipped) ++end;
+  if (first == end) return std::nullopt;
+  return MakeJob(Need::kClipped, view, family, {first, end - first});
 }
 
 std::optional<Compactor::Job> Compactor::PickMob(const RegionView& view,

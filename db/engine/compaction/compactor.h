@@ -26,6 +26,7 @@ class Compactor {
     kNone,
     kPeriodic,
     kMobSpace,
+    kClipped,  // A file from before a split has rows that no longer count.
     kManyFiles,
     kBlocking
   };
@@ -65,6 +66,8 @@ class Compactor {
                                size_t free_files) const;
   std::optional<Job> PickPeriodic(const RegionView& view, size_t family,
                                   size_t free_files) const;
+  std::optional<Job> PickClipped(const RegionView& view, size_t family,
+                                 size_t free_files) const;
   std::optional<Job> PickMob(const RegionView& view, size_t family,
                              size_t free_files, bool thorough) const;
   Job MakeJob(Need need, const RegionView& view, size_t family,

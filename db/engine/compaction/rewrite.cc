@@ -43,7 +43,7 @@ Rewrite Rewrite::OfFiles(const RegionView& view, size_t family, FileSpan span) {
 
 int64_t Rewrite::FileBytes() const {
   int64_t bytes = 0;
-  for (const auto& file : files) bytes += file->entry.bytes;
+  for (const auto& file : files) bytes += file->bytes();
   return bytes;
 }
 
@@ -62,7 +62,7 @@ absl::StatusOr<std::shared_ptr<const StoreFile>> Rewrite::Run(
   MergeCursor input;
   if (memstore != nullptr) input.Add(memstore->NewCursor());
   for (const std::shared_ptr<const StoreFile>& file : files) {
-    input.Add(file->reader->NewCursor(reading));
+    input.Add(file->NewCursor(reading));
     options.file.with_tags |= file->reader->summary().may_have_tags;
     options.mob_files.insert(options.mob_files.end(), file->entry.mob.begin(),
                              file->entry.mob.end());

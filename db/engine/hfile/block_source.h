@@ -41,6 +41,7 @@ class BlockSource {
   BlockSource& operator=(const BlockSource&) = delete;
 
   uint64_t file_size() const { return file_size_; }
+  int64_t local_bytes() const { return file_->local_bytes(); }
   // Filled in while the file is being opened.
   BlockFormat& format() { return format_; }
   const BlockFormat& format() const { return format_; }

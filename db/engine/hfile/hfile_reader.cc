@@ -226,6 +226,35 @@ HFileReader::~HFileReader() = default;
 
 const HFileSummary& HFileReader::summary() const { return contents_->summary; }
 
+int64_t HFileReader::local_bytes() const {
+  return contents_->source.local_bytes();
+}
+
+absl::StatusOr<double> HFileReader::ShareBefore(absl::string_view row) const {
+  if (summary().cells == 0 || row <= summary().first_row) return 0.0;
+  if (row > summary().last_row) return 1.0;
+  const hfile::BlockSource& source = contents_->source;
+  const ReadContext context;
+  hfile::IndexCursor index(source, contents_->root, context);
+  SearchKey search;
+  STOA_RETURN_IF_ERROR(index.Seek(search.AfterRow(summary().last_row)));
+  const auto data_bytes = static_cast<double>(index.location().end());
+
+  const CellKey key = search.FirstOnRow(row);
+  STOA_RETURN_IF_ERROR(index.Seek(key));
+  const hfile::BlockLocation location = index.location();
+  STOA_ASSIGN_OR_RETURN(
+      const hfile::SharedBlock block,
+      source.Get(hfile::DataBlockType(source.format().encoding), location,
+                 context));
+  const double share_of_block =
+      static_cast<double>(block->offsets[block->CountCellsBefore(key)]) /
+      block->offsets.back();
+  return (static_cast<double>(location.offset) +
+          share_of_block * location.size) /
+         data_bytes;
+}
+
 std::optional<absl::string_view> HFileReader::Info(
     absl::string_view name) const {
   return contents_->file_info.Get(name);

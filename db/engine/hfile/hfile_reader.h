@@ -36,6 +36,11 @@ class HFileReader {
   ~HFileReader();
 
   const HFileSummary& summary() const;
+  // See ReadableFile.
+  int64_t local_bytes() const;
+  // About how much of the data lies before `row`, from 0 to 1. Reads at most
+  // one data block.
+  absl::StatusOr<double> ShareBefore(absl::string_view row) const;
   std::optional<absl::string_view> Info(absl::string_view name) const;
   // Reads a meta block; nullopt if the file has none of that name.
   absl::StatusOr<std::optional<std::string>> ReadMeta(

@@ -124,7 +124,7 @@ absl::StatusOr<SourceTraits> AddSources(const Selection& selection,
       ++context.metrics.files;
       traits.markers |= file->reader->summary().may_have_markers;
       traits.tags |= file->reader->summary().may_have_tags;
-      merge.Add(file->reader->NewCursor(context));
+      merge.Add(file->NewCursor(context));
     }
   }
   return traits;

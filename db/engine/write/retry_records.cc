@@ -39,19 +39,25 @@ RetryRecords::Finding RetryRecords::Find(const CallId& call,
 void RetryRecords::Add(const CallId& call, absl::string_view row,
                        const WriteAnswer& answer, int64_t now_ms) {
   Client& client = clients_[call.client];
-  client.bytes += client.records
-                      .insert(client.LowerBound(call.number),
-                              {call.number, std::string(row), answer})
-                      ->ByteSize();
-  // The call itself is open, so a client always keeps a record.
+  const auto place = client.LowerBound(call.number);
+  // Two regions that are merged may have inherited the same record.
+  if (place == client.records.end() || place->number != call.number) {
+    client.bytes +=
+        client.records.insert(place, {call.number, std::string(row), answer})
+            ->ByteSize();
+  }
+  // The call that brings a mark is open, so a client always keeps a record.
   client.Advance(std::min(call.oldest_open, call.number), now_ms);
 }
 
 void RetryRecords::Expire(int64_t now_ms) {
   absl::erase_if(clients_, [now_ms](const auto& entry) {
-    return absl::Milliseconds(now_ms - entry.second.last_seen_ms) >
-           3 * limits::kWriteTimeout;
+    return IsExpired(entry.second.last_seen_ms, now_ms);
   });
+}
+
+bool RetryRecords::IsExpired(int64_t last_seen_ms, int64_t now_ms) {
+  return absl::Milliseconds(now_ms - last_seen_ms) > 3 * limits::kWriteTimeout;
 }
 
 std::unique_ptr<MemStore> RetryRecords::Save() const {

@@ -14,7 +14,7 @@
 
 namespace stoa {
 
-// The hidden family whose one file holds a region's retry records.
+// The hidden family whose files hold a region's retry records.
 inline constexpr absl::string_view kRetryFamily = ".retry";
 
 // The answers that a region's clients may still ask for again. Not thread-safe.
@@ -34,8 +34,10 @@ class RetryRecords {
 
   // Forgets the clients that have been silent for longer than any call lasts.
   void Expire(int64_t now_ms);
+  static bool IsExpired(int64_t last_seen_ms, int64_t now_ms);
 
   // Everything, as cells of kRetryFamily; and the way back, a cell at a time.
+  // The cells of several regions may be loaded together, in any order.
   std::unique_ptr<MemStore> Save() const;
   absl::Status Load(Cell cell);
 
@@ -52,7 +54,7 @@ class RetryRecords {
     uint64_t oldest_open = 0;
     int64_t last_seen_ms = 0;
     int64_t bytes = 0;
-    std::deque<Record> records;  // By number.
+    std::deque<Record> records;  // By number. Never empty.
 
     std::deque<Record>::const_iterator LowerBound(uint64_t number) const;
     void Advance(uint64_t mark, int64_t now_ms);
