@@ -118,6 +118,10 @@ absl::StatusOr<SourceTraits> AddSources(const Selection& selection,
       merge.Add(memstore->NewCursor());
     }
     for (const std::shared_ptr<const StoreFile>& file : store.files) {
+      if (file->entry.clipped && bounds.one_row &&
+          !file->entry.rows.Contains(bounds.start)) {
+        continue;
+      }
       STOA_ASSIGN_OR_RETURN(const bool needed,
                             BearsOn(*file->reader, family, bounds, context));
       if (!needed) continue;
