@@ -3,6 +3,9 @@
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/stoa/peers
 
+# Under the C locale, Java cannot open a file whose path is not ASCII.
+export LC_ALL=C.UTF-8
+
 # HBase reaches into these parts of the JDK.
 java_options=(-Djava.net.preferIPv4Stack=true
   -Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true)

@@ -8,7 +8,7 @@ start_kafka() { # PORT
   cat >"$dir/kafka.properties" <<END
 node.id=1
 process.roles=broker,controller
-log.dirs=$dir/kafka
+log.dirs=kafka
 listeners=PLAINTEXT://$broker,CONTROLLER://$controller
 advertised.listeners=PLAINTEXT://$broker
 controller.listener.names=CONTROLLER

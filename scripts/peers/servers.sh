@@ -28,8 +28,11 @@ ask() ( # PORT REQUEST
 
 # Sets $dir, and holds it for as long as any of this peer's processes lives.
 claim_folder() { # FOLDER
-  mkdir -p "$1"
-  dir=$(realpath "$1")
+  dir=$(realpath -m "$1")
+  [[ $dir != *[,:\\]* ]] || fail "Java's settings cannot name $dir, which has a comma, colon or backslash"
+  mkdir -p "$dir"
+  # Java reads .properties files as Latin-1, so those name folders relative to this one.
+  cd "$dir" || exit
   exec 8>"$dir/peer.lock"
   flock --wait 5 8 || fail "another peer is running in $dir"
   trap kill_servers EXIT

@@ -21,7 +21,7 @@ launch_zookeeper() { # PORT_SETTINGS
   path=$(class_path hbase)
   cat >"$dir/zoo.cfg" <<END
 $1
-dataDir=$dir/zookeeper-data
+dataDir=./zookeeper-data
 clientPortAddress=127.0.0.1
 tickTime=500
 initLimit=40
