@@ -1,9 +1,10 @@
 #include "tests/adaggregator_kafka/real_kafka.h"
 
+#include <gtest/gtest.h>
+
 #include <stdexcept>
 
 #include "tests/support/eventually.h"
-#include "tests/support/status.h"
 
 namespace stoa::test {
 namespace {
@@ -20,11 +21,10 @@ void Check(const rd_kafka_error_t* error) { Check(rd_kafka_error_code(error)); }
 
 }  // namespace
 
-RealKafka::RealKafka()
-    : server_(Must(
-          apps::Subprocess::Start({STOA_SOURCE_DIR "/scripts/peers/peers.sh",
-                                   "run", "kafka", folder_.path()}))),
-      brokers_(Must(server_.WaitUntilReady(absl::Minutes(10))).at("kafka")) {}
+RealKafka::RealKafka() : server_("kafka", folder_.path()) {
+  server_.Launch();
+  brokers_ = server_.AwaitReady().at("kafka");
+}
 
 RealKafka::Client RealKafka::NewProducer(bool transactional) const {
   rd_kafka_conf_t* config = rd_kafka_conf_new();

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "apps/subprocess.h"
+#include "tests/peers/peer_server.h"
 #include "tests/support/temp_folder.h"
 
 namespace stoa::test {
@@ -37,7 +37,7 @@ class RealKafka {
   void Administer(absl::FunctionRef<void(rd_kafka_t*, rd_kafka_queue_t*)> ask);
 
   TempFolder folder_;
-  apps::Subprocess server_;
+  PeerServer server_;
   std::string brokers_;
 };
 
