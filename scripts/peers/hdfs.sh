@@ -64,7 +64,7 @@ set_up_hdfs() { # DATANODES STANDBY
   done
   for ((i = 0; i < $1; i++)); do
     mkdir -p "$dir/datanode$i"
-    echo "127.0.0.$((i + 1)) ${ports[*]:2 * (namenodes + i):2}" >"$dir/datanode$i/datanode.ports"
+    echo "127.0.0.$((i + 1)) ${ports[*]:2*(namenodes + i):2}" >"$dir/datanode$i/datanode.ports"
   done
   use_hdfs "$dir"
   run_to_end format "${hadoop[@]}" $hdfs_package.server.namenode.NameNode \

@@ -22,6 +22,8 @@ Usage:
         --standby    two NameNodes, which both start on standby; see haadmin below
   peers.sh run zookeeper|namenode|datanode SERVER_DIR
       Runs one of those servers, as above. The id of its JVM is in SERVER_DIR/*.pid.
+  peers.sh keep PEER DIR [OPTION...]
+      As run, but the peer outlives the process that started it.
   peers.sh role SERVER_DIR
       Prints leader, follower or standalone for ZooKeeper, and active, standby or safe-mode
       for a NameNode. Fails while that server does not serve.
@@ -118,6 +120,7 @@ case ${1:-} in
     ((PEERS_PARENT == PPID)) || fail "the parent process has ended"
     run_peer "${@:2}"
     ;;
+  keep) run_peer "${@:2}" ;;
   set-up) set_up_peer "${@:2}" ;;
   role) print_role "${2:?role needs a folder}" ;;
   hdfs) run_hdfs_tool "${@:2}" ;;
