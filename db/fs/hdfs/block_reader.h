@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "absl/types/span.h"
+#include "db/fs/hdfs/cluster.h"
+
+namespace stoa::hdfs {
+
+// Fills `out` from `offset` in the block, out of the best replica that works.
+// Reports damaged replicas to the NameNode; DATA_LOSS if all are damaged.
+absl::Status ReadBlock(Cluster& cluster, const wire::LocatedBlock& block,
+                       int64_t offset, absl::Span<char> out);
+
+}  // namespace stoa::hdfs
