@@ -1,1 +1,1 @@
-stoa_test(fs PRIVATE stoa_fs)
+stoa_test(fs PRIVATE stoa_fs stoa_hdfs_proto)

@@ -1,13 +1,10 @@
-#include "db/fs/file_system.h"
+#include "tests/fs/file_system_contract.h"
 
 #include <gmock/gmock.h>
 
 #include <string>
 
-#include "db/fs/posix_file_system.h"
-#include "db/fs/simulated_file_system.h"
 #include "tests/support/status.h"
-#include "tests/support/temp_folder.h"
 
 namespace stoa::test {
 namespace {
@@ -15,24 +12,12 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
-// What holds for the simulated file system must hold for the real one.
-class FileSystemTest : public testing::TestWithParam<std::string> {
- protected:
-  const TempFolder folder_;
-  const std::shared_ptr<FileSystem> fs_ =
-      GetParam() == "Posix" ? NewPosixFileSystem(folder_.path())
-                            : SimulatedDisk().Mount();
-};
-
-INSTANTIATE_TEST_SUITE_P(All, FileSystemTest,
-                         testing::Values("Posix", "Simulated"),
-                         [](const auto& test) { return test.param; });
-
 TEST_P(FileSystemTest, ReadsBackWhatWasAppended) {
   const std::string large(3 << 20, 'x');
   const auto writer = Must(fs_->Create("file", FileUse::kBulk));
   STOA_ASSERT_OK(writer->Append("start"));
   STOA_ASSERT_OK(writer->Append(large));
+  STOA_ASSERT_OK(writer->Sync());
   EXPECT_TRUE(Must(ReadFile(*fs_, "file")) == "start" + large);
 }
 
@@ -59,6 +44,26 @@ TEST_P(FileSystemTest, NothingReplacesAFile) {
   EXPECT_THAT(Must(fs_->List("")), ElementsAre("a", "b"));
 }
 
+TEST_P(FileSystemTest, NothingMovesIntoAFolderThatHasTheNewName) {
+  STOA_ASSERT_OK(PublishFile(*fs_, "file", ""));
+  STOA_ASSERT_OK(fs_->CreateFolder("a"));
+  STOA_ASSERT_OK(fs_->CreateFolder("taken"));
+  STOA_EXPECT_ERROR(fs_->Rename("file", "taken"), kAlreadyExists, "taken");
+  STOA_EXPECT_ERROR(fs_->Rename("a", "taken"), kAlreadyExists, "taken");
+  EXPECT_THAT(Must(fs_->List("taken")), IsEmpty());
+  EXPECT_EQ(Must(ReadFile(*fs_, "file")), "");
+}
+
+TEST_P(FileSystemTest, ALogCanBeReadWhileItIsWritten) {
+  const auto log = Must(fs_->Create("log", FileUse::kLog));
+  EXPECT_EQ(Must(ReadFile(*fs_, "log")), "");
+  STOA_EXPECT_ERROR(fs_->Create("log", FileUse::kLog), kAlreadyExists, "log");
+  STOA_ASSERT_OK(log->Append("one"));
+  STOA_ASSERT_OK(log->Append("two"));
+  EXPECT_EQ(Must(ReadFile(*fs_, "log")), "onetwo");
+  EXPECT_EQ(Must(fs_->Open("log"))->local_bytes(), 6);
+}
+
 TEST_P(FileSystemTest, MissingPathsAreNotFound) {
   STOA_EXPECT_ERROR(fs_->Open("gone"), kNotFound, "gone");
   STOA_EXPECT_ERROR(fs_->Create("gone/a", FileUse::kLog), kNotFound, "gone/a");
@@ -74,13 +79,11 @@ TEST_P(FileSystemTest, FoldersMoveAndGoWithTheirContents) {
   STOA_ASSERT_OK(PublishFile(*fs_, "a/b/file", "x"));
   STOA_ASSERT_OK(fs_->Rename("a", "c"));
   STOA_EXPECT_ERROR(fs_->Open("c/b"), kUnavailable, "Is a directory");
-  const auto file = Must(fs_->Open("c/b/file"));
+  STOA_EXPECT_ERROR(fs_->List("c/b/file"), kUnavailable, "Not a directory");
+  EXPECT_EQ(Must(ReadFile(*fs_, "c/b/file")), "x");
 
   STOA_ASSERT_OK(fs_->Remove("c"));
   EXPECT_THAT(Must(fs_->List("")), IsEmpty());
-  char byte = 0;
-  STOA_EXPECT_OK(file->ReadAt(0, {&byte, 1}));
-  EXPECT_EQ(byte, 'x');
 }
 
 TEST_P(FileSystemTest, AFenceKeepsWhatWasSyncedAndStopsTheWriter) {

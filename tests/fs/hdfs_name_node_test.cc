@@ -1,0 +1,140 @@
+#include <gmock/gmock.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "db/base/check.h"
+#include "db/base/coding.h"
+#include "db/fs/hdfs/hdfs_file_system.h"
+#include "db/fs/hdfs/name_node.h"
+#include "tests/support/status.h"
+
+namespace stoa::hdfs {
+namespace {
+
+// Answers in ways that a real NameNode cannot be made to on cue.
+class ScriptedNameNode {
+ public:
+  // Takes one connection for each answer. An empty one is a lost reply.
+  explicit ScriptedNameNode(std::vector<std::string> answers) {
+    sockaddr_in address = {.sin_family = AF_INET,
+                           .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    auto* generic = reinterpret_cast<sockaddr*>(&address);
+    socklen_t size = sizeof(address);
+    STOA_CHECK(bind(listener_, generic, size) == 0 &&
+               listen(listener_, 8) == 0 &&
+               getsockname(listener_, generic, &size) == 0);
+    config_ = {.name_nodes = {{"127.0.0.1", ntohs(address.sin_port)}}};
+    thread_ = std::thread([this, answers = std::move(answers)] {
+      for (const std::string& answer : answers) Serve(answer);
+    });
+  }
+  ~ScriptedNameNode() {
+    Stop();
+    close(listener_);
+  }
+
+  const Config& config() const { return config_; }
+
+  // Returns the headers of the calls that came.
+  const std::vector<wire::CallHeader>& Stop() {
+    shutdown(listener_, SHUT_RDWR);
+    if (thread_.joinable()) thread_.join();
+    return calls_;
+  }
+
+ private:
+  static std::string Receive(int connection, size_t count) {
+    std::string bytes(count, '\0');
+    recv(connection, bytes.data(), count, MSG_WAITALL);
+    return bytes;
+  }
+  static std::string ReceiveFrame(int connection) {
+    return Receive(connection,
+                   LoadBigEndian<uint32_t>(Receive(connection, 4).data()));
+  }
+
+  void Serve(const std::string& answer) {
+    const int connection = accept(listener_, nullptr, nullptr);
+    if (connection < 0) return;
+    Receive(connection, 7);
+    ReceiveFrame(connection);
+    const std::string call = ReceiveFrame(connection);
+    calls_.emplace_back().ParseFromString(
+        std::string(ByteReader(call).Sized()));
+    send(connection, answer.data(), answer.size(), MSG_NOSIGNAL);
+    close(connection);
+  }
+
+  const int listener_ = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  Config config_;
+  std::vector<wire::CallHeader> calls_;
+  std::thread thread_;
+};
+
+// To a client's first call.
+std::string Answer(wire::ReplyHeader::Outcome outcome,
+                   const std::string& exception = "",
+                   const std::string& message = "",
+                   const Message& reply = wire::Nothing()) {
+  wire::ReplyHeader header;
+  header.set_outcome(outcome);
+  header.set_exception("org.apache.hadoop." + exception);
+  header.set_message(message);
+  std::string body;
+  AppendSized(header.SerializeAsString(), body);
+  AppendSized(reply.SerializeAsString(), body);
+  std::string frame;
+  AppendBigEndian<uint32_t>(body.size(), frame);
+  return frame + body;
+}
+
+TEST(HdfsNameNodeTest, RepeatsACallUnderItsIdAfterALostReply) {
+  ScriptedNameNode server({"", "", Answer(wire::ReplyHeader::DONE)});
+  STOA_EXPECT_OK(NameNode(server.config()).Call("delete", wire::Nothing()));
+  const std::vector<wire::CallHeader>& calls = server.Stop();
+  ASSERT_EQ(calls.size(), 3);
+  EXPECT_EQ(calls[0].client_id().size(), 16);
+  EXPECT_EQ(calls[2].client_id(), calls[0].client_id());
+  EXPECT_EQ(calls[2].call_id(), calls[0].call_id());
+  EXPECT_EQ(calls[2].retries(), 2);
+}
+
+TEST(HdfsNameNodeTest, RefusesAClusterThatAsksForKerberos) {
+  const ScriptedNameNode server({Answer(
+      wire::ReplyHeader::CONNECTION_FAILED, "security.AccessControlException",
+      "SIMPLE authentication is not enabled.  Available:[TOKEN, KERBEROS]")});
+  STOA_EXPECT_ERROR(Connect(server.config()), kFailedPrecondition,
+                    "requires Kerberos");
+}
+
+TEST(HdfsNameNodeTest, RefusesAClusterThatEncryptsTransfers) {
+  wire::DefaultsReply reply;
+  reply.mutable_defaults()->set_encrypts_transfers(true);
+  const ScriptedNameNode server(
+      {Answer(wire::ReplyHeader::DONE, "", "", reply)});
+  STOA_EXPECT_ERROR(Connect(server.config()), kFailedPrecondition,
+                    "dfs.encrypt.data.transfer");
+}
+
+TEST(HdfsNameNodeTest, SaysWhyEachNameNodeWillNotDo) {
+  const ScriptedNameNode web_server({"HTTP/1.1 400 Bad Request\r\n\r\n"});
+  const ScriptedNameNode standby(
+      {Answer(wire::ReplyHeader::FAILED, "ipc.StandbyException",
+              "on standby\n\tat x")});
+  const Address first = web_server.config().name_nodes[0];
+  const Address second = standby.config().name_nodes[0];
+  STOA_EXPECT_ERROR(
+      Connect({.name_nodes = {first, second}, .connect_patience = kNoPatience}),
+      kUnavailable,
+      absl::StrCat(first.ToString(), ": the answer is not in HDFS's protocol; ",
+                   second.ToString(), ": on standby)"));
+}
+
+}  // namespace
+}  // namespace stoa::hdfs
