@@ -7,7 +7,9 @@ namespace stoa {
 CellKey SearchKey::At(absl::string_view row, absl::string_view family,
                       absl::string_view qualifier, Timestamp timestamp,
                       CellType type) {
-  const CellParts parts{row, family, qualifier, timestamp, type};
+  // Copied whole, a view that came on the stack stalls the processor.
+  const CellParts parts{
+      row, family, {qualifier.data(), qualifier.size()}, timestamp, type};
   if (bytes_.size() < parts.KeySize()) bytes_.resize(parts.KeySize());
   parts.EncodeKey(bytes_.data());
   return CellKey({bytes_.data(), parts.KeySize()});
