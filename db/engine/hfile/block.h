@@ -8,6 +8,7 @@
 #include "db/engine/hfile/buffer.h"
 #include "db/engine/hfile/format.h"
 #include "db/engine/hfile/row_heads.h"
+#include "db/engine/hfile/row_table.h"
 #include "stoa/cell.h"
 
 namespace stoa::hfile {
@@ -21,7 +22,9 @@ struct Block {
   absl::string_view bytes;
   // Into `bytes`: the start of each entry, and the end of the last.
   std::vector<uint32_t> offsets;
-  // Built only for a block that is likely to be searched many times.
+  // Built only for a block that is likely to be searched many times. `rows`
+  // finds the rows that a data block has, and `heads` the place of any key.
+  RowTable rows;
   RowHeads heads;
   // Holds `bytes`, unless the block is one cursor's own.
   Buffer storage;
@@ -38,7 +41,7 @@ struct Block {
 
   // For data blocks.
   CellKey CellKeyAt(size_t i) const { return Cell(Entry(i)).key(); }
-  void BuildCellHeads();
+  void IndexCells();
   size_t CountCellsBefore(CellKey key) const;
 
   // For index blocks.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstddef>
 #include <deque>
 #include <utility>
 #include <vector>
@@ -33,7 +34,7 @@ class alignas(64) Shard {
     MutexLock lock(mutex_);
     const auto entry = entries_.find(key);
     if (entry == entries_.end()) return nullptr;
-    Prefetch(entry->second.block.get(), sizeof(hfile::Block));
+    Prefetch(entry->second.block.get(), offsetof(hfile::Block, heads));
     if (!entry->second.was_hit) entry->second.was_hit = true;
     return entry->second.block;
   }

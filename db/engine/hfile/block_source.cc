@@ -70,7 +70,7 @@ absl::StatusOr<SharedBlock> BlockSource::Load(
   block->storage = std::move(LastUsed(buffers));
   if (block->IsData()) {
     block->offsets.shrink_to_fit();
-    block->BuildCellHeads();
+    block->IndexCells();
   }
   cache_.Insert({file_id_, location.offset}, block);
   return block;
