@@ -75,6 +75,11 @@ absl::Status Region::Get(const GetRequest& request, bool may_block,
   STOA_RETURN_IF_ERROR(CheckRowKey(request.row));
   const std::shared_ptr<const RegionView> view = view_.Get();
   ReadContext reading{.may_block = may_block};
+  // After the view, as in CurrentPoint. A plain get has no use for the clock.
+  const Sequence read_point = writer_.read_point();
+  if (IsPlainGet(*view, request)) {
+    return ReadPlainRow(*view, read_point, request, reading, out);
+  }
   return ReadRow(*view, CurrentPoint(), request.row, request.cells,
                  request.exists_only, context_.mob, reading, out);
 }

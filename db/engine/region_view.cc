@@ -1,6 +1,19 @@
 #include "db/engine/region_view.h"
 
+#include <algorithm>
+
 namespace stoa {
+
+bool Store::MayHaveMarkersOrTags() const {
+  if (active->has_markers() || active->has_tags()) return true;
+  if (frozen != nullptr && (frozen->has_markers() || frozen->has_tags())) {
+    return true;
+  }
+  return std::ranges::any_of(files, [](const auto& file) {
+    const HFileSummary& summary = file->reader->summary();
+    return summary.may_have_markers || summary.may_have_tags;
+  });
+}
 
 RegionView RegionView::Empty(std::shared_ptr<const RegionSchema> schema,
                              MemoryBudget& budget) {

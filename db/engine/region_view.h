@@ -18,6 +18,8 @@ struct Store {
   std::shared_ptr<MemStore> active;
   std::shared_ptr<const MemStore> frozen;  // Being flushed; otherwise null.
   StoreFiles files;
+
+  bool MayHaveMarkersOrTags() const;
 };
 
 // Where a region's cells are at one moment. Whoever holds a view can read them

@@ -1,4 +1,5 @@
 #include <functional>
+#include <random>
 
 #include "tests/api/fixture.h"
 
@@ -56,6 +57,31 @@ TEST_F(StorageTest, AMajorCompactionLeavesOneCleanFileAFamily) {
   EXPECT_EQ(Store("f").files, 1);
   EXPECT_EQ(Store("g").files, 1);
   EXPECT_TRUE(Eventually([&] { return FilesOnDisk("").size() == 2; }));
+}
+
+// A time range keeps a get off the short cut.
+TEST_F(StorageTest, APlainGetAgreesWithTheGeneralOne) {
+  options_.tuning.min_compaction_files = 10;
+  Create({{.name = "f", .max_versions = 50, .block_bytes = 1024}, {"g"}});
+  std::mt19937 random(1);
+  for (int i = 1; i <= 2000; ++i) {
+    // Low rows get many versions, and high ones few cells or none.
+    const auto row = static_cast<int>(random() % (1 + random() % 100));
+    Apply(RowMutation(Key(row)).Set(random() % 3 == 0 ? "g" : "f",
+                                    std::string(random() % 3, 'q'),
+                                    absl::StrCat(i), random() % 40));
+    if (i % 600 == 0) Flush();
+  }
+  AtEveryStage([&] {
+    for (const CellSpec& spec : {CellSpec(), CellSpec{.columns = {{"g"}}}}) {
+      for (int row = 0; row <= 100; ++row) {
+        CellSpec general = spec;
+        general.time = {0, 40};
+        EXPECT_EQ(Read(Key(row), spec), Read(Key(row), general)) << row;
+      }
+    }
+    EXPECT_NE(Read(Key(0)), "");
+  });
 }
 
 TEST_F(StorageTest, ABloomFilterSparesTheFilesThatLackTheRow) {

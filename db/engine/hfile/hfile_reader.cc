@@ -193,6 +193,10 @@ absl::Status Opener::Summarize(const RootIndex& root, const FileInfo& file_info,
 }  // namespace
 }  // namespace hfile
 
+// A search for a row that is not there costs about four questions to the
+// filter.
+constexpr int kStreakToExpectRows = 8;
+
 struct HFileReader::Contents {
   Contents(std::unique_ptr<ReadableFile> file, BlockCache& cache)
       : source(std::move(file), cache) {}
@@ -301,6 +305,30 @@ absl::StatusOr<bool> HFileReader::MayHaveRowPrefix(absl::string_view prefix,
 
 std::unique_ptr<Cursor> HFileReader::NewCursor(ReadContext& context) const {
   return hfile::NewFileCursor(contents_->source, contents_->root, context);
+}
+
+// The Bloom filter is wasted on a row that is there. So while reads keep
+// finding their rows, they look in the cache first, and ask the filter only
+// before they would go to the disk.
+absl::StatusOr<std::unique_ptr<Cursor>> HFileReader::NewRowCursor(
+    absl::string_view row, ReadContext& context) const {
+  const int streak = found_streak_.load(std::memory_order_relaxed);
+  if (streak == kStreakToExpectRows) {
+    std::unique_ptr<Cursor> cursor = NewCursor(context);
+    const bool may_block = std::exchange(context.may_block, false);
+    cursor->Seek(SearchKey().FirstOnRow(row));
+    context.may_block = may_block;
+    if (cursor->status().ok()) {
+      if (!cursor->valid() || cursor->cell().row() != row) {
+        found_streak_.store(0, std::memory_order_relaxed);
+      }
+      return cursor;
+    }
+  }
+  STOA_ASSIGN_OR_RETURN(const bool found, MayHaveRow(row, context));
+  const int next = found ? std::min(streak + 1, kStreakToExpectRows) : 0;
+  if (next != streak) found_streak_.store(next, std::memory_order_relaxed);
+  return found ? NewCursor(context) : nullptr;
 }
 
 }  // namespace stoa

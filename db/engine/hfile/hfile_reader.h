@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -60,12 +61,19 @@ class HFileReader {
   // The reader and `context` must outlive the cursor. Index blocks and Bloom
   // chunks enter the cache whatever ReadContext::fill_cache says.
   std::unique_ptr<Cursor> NewCursor(ReadContext& context) const;
+  // For a read of `row` alone. Null if the Bloom filter rules it out. If the
+  // cursor is valid, it has been sought to the start of that row already.
+  absl::StatusOr<std::unique_ptr<Cursor>> NewRowCursor(
+      absl::string_view row, ReadContext& context) const;
 
  private:
   struct Contents;
   explicit HFileReader(std::unique_ptr<const Contents> contents);
 
   const std::unique_ptr<const Contents> contents_;
+  // For how many calls on end NewRowCursor has seen no miss, up to a limit.
+  // Only a hint, so threads may lose each other's changes.
+  mutable std::atomic<int> found_streak_ = 0;
 };
 
 }  // namespace stoa

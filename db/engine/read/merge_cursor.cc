@@ -14,6 +14,15 @@ void MergeCursor::Seek(CellKey key) {
   }
 }
 
+void MergeCursor::StartAt(absl::string_view row) {
+  for (const std::unique_ptr<Cursor>& source : sources_) {
+    if (!status_.ok()) return;
+    if (!source->valid()) source->Seek(SearchKey().FirstOnRow(row));
+    order_.push_back(source.get());
+    Reorder();
+  }
+}
+
 void MergeCursor::SeekForward(CellKey key) {
   while (valid() && CompareKeys(cell().key(), key) < 0) {
     order_.back()->Seek(key);

@@ -20,6 +20,9 @@ class MergeCursor {
   }
 
   void Seek(CellKey key);
+  // As the first move, like a Seek to the start of `row`. A source that is
+  // valid must be there already.
+  void StartAt(absl::string_view row);
   // Like Seek, for a key at or after the current cell. Moves only the sources
   // that are behind it.
   void SeekForward(CellKey key);

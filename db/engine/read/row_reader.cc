@@ -1,5 +1,7 @@
 #include "db/engine/read/row_reader.h"
 
+#include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "absl/strings/str_format.h"
@@ -12,6 +14,7 @@ namespace stoa {
 namespace {
 
 constexpr int kCellsBetweenPauses = 2048;
+constexpr int kVersionsBeforeSeek = 4;
 // What a thread that others wait for may copy for one call.
 constexpr size_t kQuickReadBytes = 256 << 10;
 
@@ -188,6 +191,59 @@ absl::Status ReadRow(const RegionView& view, ReadPoint point,
     if (!context.may_block) return WouldBlock();
     if (out.size() > limits::kRowBytes) return RowTooWide(row);
   }
+}
+
+bool IsPlainGet(const RegionView& view, const GetRequest& request) {
+  const CellSpec& spec = request.cells;
+  if (request.exists_only || spec.versions != 1 || !spec.filter.empty() ||
+      spec.time.from != 0 || spec.time.to != kLatest) {
+    return false;
+  }
+  for (const Column& column : spec.columns) {
+    if (column.qualifier) return false;
+  }
+  for (const FamilySchema& family : view.schema->table.families) {
+    if (family.ttl != absl::InfiniteDuration()) return false;
+  }
+  return std::ranges::none_of(view.stores, &Store::MayHaveMarkersOrTags);
+}
+
+absl::Status ReadPlainRow(const RegionView& view, Sequence read_point,
+                          const GetRequest& request, ReadContext& context,
+                          std::string& out) {
+  const absl::string_view row = request.row;
+  Selection selection;
+  STOA_RETURN_IF_ERROR(SelectColumns(view, request.cells.columns, selection));
+  MergeCursor cells;
+  STOA_RETURN_IF_ERROR(
+      AddSources(selection, {.start = row, .one_row = true}, context, cells)
+          .status());
+  cells.StartAt(row);
+
+  std::optional<CellKey> copied;  // The last one, in `out`.
+  int older_versions = 0;
+  for (int examined = 1;
+       cells.valid() && CompareBytes(cells.cell().row(), row) == 0;
+       ++examined) {
+    const Cell cell = cells.cell();
+    if (copied && cell.key().column_bytes() == copied->column_bytes()) {
+      if (++older_versions > kVersionsBeforeSeek) {
+        cells.SeekForward(SearchKey().AfterColumn(*copied));
+        older_versions = 0;
+        continue;
+      }
+    } else if (cells.sequence() <= read_point) {
+      copied = AppendCell(cell, cell.value(), out).key();
+      older_versions = 0;
+    }
+    if (!context.may_block &&
+        (out.size() >= kQuickReadBytes || examined >= kCellsBetweenPauses)) {
+      return WouldBlock();
+    }
+    if (out.size() > limits::kRowBytes) return RowTooWide(row);
+    cells.Next();
+  }
+  return cells.status();
 }
 
 absl::Status RowTooWide(absl::string_view row) {

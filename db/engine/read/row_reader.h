@@ -84,6 +84,15 @@ absl::Status ReadRow(const RegionView& view, ReadPoint point,
                      bool exists_only, MobReader& mob, ReadContext& context,
                      std::string& out);
 
+// The short cut for the most common get: the newest cell of each column of
+// whole families, in a region that has no marker, tag or TTL. Ask after taking
+// the read point.
+bool IsPlainGet(const RegionView& view, const GetRequest& request);
+// Gives what ReadRow would. Requires IsPlainGet.
+absl::Status ReadPlainRow(const RegionView& view, Sequence read_point,
+                          const GetRequest& request, ReadContext& context,
+                          std::string& out);
+
 // The error for a row past limits::kRowBytes.
 absl::Status RowTooWide(absl::string_view row);
 

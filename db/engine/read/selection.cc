@@ -1,7 +1,9 @@
 #include "db/engine/read/selection.h"
 
 #include <algorithm>
+#include <memory>
 #include <tuple>
+#include <utility>
 
 #include "db/model/cell_order.h"
 #include "stoa/status.h"
@@ -47,24 +49,39 @@ absl::StatusOr<bool> MayHaveColumns(const HFileReader& file,
   return file.MayHaveColumn(row, "", context);
 }
 
-absl::StatusOr<bool> BearsOn(const HFileReader& file,
-                             const FamilySelection& family,
-                             const ReadBounds& bounds, ReadContext& context) {
-  const HFileSummary& summary = file.summary();
+// Null if the file cannot bear on the read.
+absl::StatusOr<std::unique_ptr<Cursor>> OpenIfNeeded(
+    const StoreFile& file, const FamilySelection& family,
+    const ReadBounds& bounds, ReadContext& context) {
+  const HFileReader& reader = *file.reader;
+  const HFileSummary& summary = reader.summary();
   if (CompareBytes(summary.last_row, bounds.start) < 0 ||
       IsOutsideTime(summary, *family.schema, bounds.time)) {
-    return false;
+    return nullptr;
   }
+  const auto open_if = [&](const absl::StatusOr<bool>& needed)
+      -> absl::StatusOr<std::unique_ptr<Cursor>> {
+    STOA_RETURN_IF_ERROR(needed.status());
+    return *needed ? file.NewCursor(context) : nullptr;
+  };
   if (!bounds.one_row) {
-    if (!bounds.stop.empty() && summary.first_row >= bounds.stop) return false;
-    return file.MayHaveRowPrefix(SharedPrefix(bounds), context);
+    if (!bounds.stop.empty() && summary.first_row >= bounds.stop) {
+      return nullptr;
+    }
+    return open_if(reader.MayHaveRowPrefix(SharedPrefix(bounds), context));
   }
-  if (CompareBytes(summary.first_row, bounds.start) > 0) return false;
+
+  const absl::string_view row = bounds.start;
+  if (CompareBytes(summary.first_row, row) > 0 ||
+      (file.entry.clipped && !file.entry.rows.Contains(row))) {
+    return nullptr;
+  }
   if (family.schema->bloom == BloomType::kRowColumn &&
       !family.qualifiers.empty()) {
-    return MayHaveColumns(file, family, bounds.start, context);
+    return open_if(MayHaveColumns(reader, family, row, context));
   }
-  return file.MayHaveRow(bounds.start, context);
+  if (file.entry.clipped) return open_if(reader.MayHaveRow(row, context));
+  return reader.NewRowCursor(row, context);
 }
 
 }  // namespace
@@ -118,17 +135,13 @@ absl::StatusOr<SourceTraits> AddSources(const Selection& selection,
       merge.Add(memstore->NewCursor());
     }
     for (const std::shared_ptr<const StoreFile>& file : store.files) {
-      if (file->entry.clipped && bounds.one_row &&
-          !file->entry.rows.Contains(bounds.start)) {
-        continue;
-      }
-      STOA_ASSIGN_OR_RETURN(const bool needed,
-                            BearsOn(*file->reader, family, bounds, context));
-      if (!needed) continue;
+      STOA_ASSIGN_OR_RETURN(std::unique_ptr<Cursor> cursor,
+                            OpenIfNeeded(*file, family, bounds, context));
+      if (cursor == nullptr) continue;
       ++context.metrics.files;
       traits.markers |= file->reader->summary().may_have_markers;
       traits.tags |= file->reader->summary().may_have_tags;
-      merge.Add(file->NewCursor(context));
+      merge.Add(std::move(cursor));
     }
   }
   return traits;

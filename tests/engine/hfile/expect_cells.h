@@ -69,6 +69,7 @@ inline void ExpectCells(const HFileReader& reader, const SampleCells& cells,
     ASSERT_NO_FATAL_FAILURE(ExpectSeeks(*cursor, cells, key));
     ASSERT_NO_FATAL_FAILURE(ExpectSeeks(*reader.NewCursor(context), cells,
                                         search.FirstOnRow(key.row())));
+    ASSERT_NE(Must(reader.NewRowCursor(key.row(), context)), nullptr) << cell;
   }
 }
 

@@ -22,6 +22,49 @@ TEST_F(HFileReaderTest, APointReadTouchesOneDataBlock) {
   }
 }
 
+TEST_F(HFileReaderTest, FindsRowsInBlocksOfAnyNumberOfCells) {
+  for (const int count : {1, 2, 255, 256, 65'535, 65'536}) {
+    const SampleCells cells = EvenRows(count, 0);
+    const auto reader = Build(cells, {.family = {.block_bytes = 4 << 20}});
+    ReadContext context;
+    const auto cursor = reader->NewCursor(context);
+    for (int row = 2 * count; row >= 0; row -= 1 + row / 100) {
+      ExpectSeeks(*cursor, cells, search_.FirstOnRow(NumberedRow(row)));
+    }
+    EXPECT_EQ(context.metrics.blocks, 1);
+  }
+}
+
+TEST_F(HFileReaderTest, RowsThatKeepBeingFoundInTheCacheSkipTheFilter) {
+  const auto reader = Build(EvenRows(5000), {.bloom_block_bytes = 1024});
+  const auto open = [&](int row) {
+    return Must(reader->NewRowCursor(NumberedRow(row), context_));
+  };
+  for (int i = 0; i < 20; ++i) open(0);
+  reader->NewCursor(context_)->Seek(search_.FirstOnRow(NumberedRow(9000)));
+  const int64_t reads_to_warm = reads();
+
+  const auto cursor = open(9000);
+  ASSERT_TRUE(cursor != nullptr && cursor->valid());
+  EXPECT_EQ(cursor->cell().row(), NumberedRow(9000));
+  open(9001);
+  EXPECT_EQ(reads(), reads_to_warm);
+  // That miss has ended the streak, so the filter's chunk is read.
+  EXPECT_NE(open(9000), nullptr);
+  EXPECT_EQ(reads(), reads_to_warm + 1);
+}
+
+TEST_F(HFileReaderTest, TheFilterSparesTheDiskHoweverManyRowsWereFound) {
+  const auto reader = Build(EvenRows(5000));
+  for (int i = 0; i < 20; ++i) {
+    ASSERT_NE(Must(reader->NewRowCursor(NumberedRow(0), context_)), nullptr);
+  }
+  const int64_t reads_to_warm = reads();
+  EXPECT_EQ(Must(reader->NewRowCursor(NumberedRow(9001), context_)), nullptr);
+  EXPECT_EQ(reads(), reads_to_warm);
+  EXPECT_TRUE(context_.may_block);
+}
+
 TEST_F(HFileReaderTest, ShortSeeksForwardEnterEachBlockOnce) {
   const SampleCells cells = EvenRows(1000, 1);
   const auto reader = Build(cells, TinyOptions());
