@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cstddef>
 #include <deque>
 #include <utility>
 #include <vector>
@@ -26,6 +25,9 @@ constexpr int64_t kRecordBytes = 160;
 constexpr int64_t kUsualBlockBytes = 64 << 10;
 constexpr int64_t kMaxDroppedRecords = 1 << 20;
 constexpr int kShardBits = 6;
+// The members of a Block that most searches use come before its heads.
+constexpr size_t kHotBlockBytes =
+    sizeof(hfile::Block) - sizeof(hfile::RowHeads);
 
 // Part of the table of blocks. A hit locks one shard and nothing else.
 class alignas(64) Shard {
@@ -34,7 +36,7 @@ class alignas(64) Shard {
     MutexLock lock(mutex_);
     const auto entry = entries_.find(key);
     if (entry == entries_.end()) return nullptr;
-    Prefetch(entry->second.block.get(), offsetof(hfile::Block, heads));
+    Prefetch(entry->second.block.get(), kHotBlockBytes);
     if (!entry->second.was_hit) entry->second.was_hit = true;
     return entry->second.block;
   }
