@@ -168,6 +168,18 @@ TEST_F(ScanTest, ResumesInMidRow) {
   EXPECT_GT(network_->faults(), 5);
 }
 
+TEST_F(ScanTest, ARawScanResumesAmongCellsWithOneKey) {
+  options_.tuning.max_page_bytes = 1;
+  Create();
+  for (int i = 0; i < 60; ++i) Apply(Put("a", Key(i), /*timestamp=*/i / 3));
+  network_->Randomize(2, 3);
+  const Strings cells = CellsOf(remote().Scan(
+      {.versions = kAllVersions, .cells_per_piece = 1, .raw = true}));
+  EXPECT_EQ(cells.size(), 60);
+  EXPECT_EQ(cells, Cells({.versions = kAllVersions, .raw = true}));
+  EXPECT_GT(network_->faults(), 5);
+}
+
 TEST_F(ScanTest, AReaderMayPausePastTheLease) {
   options_.tuning.max_page_bytes = 200;
   options_.tuning.scanner_lease = absl::Milliseconds(1);

@@ -181,8 +181,12 @@ absl::StatusOr<bool> Scanner::ReadRowOrPiece(const PageLimits& limits,
 absl::StatusOr<bool> Scanner::ReadSomeCells(std::string& out,
                                             size_t pause_at_bytes) {
   const size_t start = out.size();
-  STOA_ASSIGN_OR_RETURN(const bool stopped,
-                        reader_.ReadCells(out, pause_at_bytes));
+  bool stopped = false;
+  // A scan resumes after a key, so no piece may end between cells that share
+  // one.
+  do {
+    STOA_ASSIGN_OR_RETURN(stopped, reader_.ReadCells(out, pause_at_bytes));
+  } while (!stopped && plan_.raw && plan_.split_rows && NextCellHasSameKey());
   row_counts_ |= out.size() > start;
   if (!plan_.resume_after.empty()) DropDelivered(out, start);
   if (plan_.aggregate) {
@@ -190,6 +194,17 @@ absl::StatusOr<bool> Scanner::ReadSomeCells(std::string& out,
     out.clear();
   }
   return stopped && !reader_.cells().TakePause();
+}
+
+bool Scanner::NextCellHasSameKey() {
+  VisibleCells& cells = reader_.cells();
+  const std::string key(cells.cell().key().bytes());
+  if (!cells.Next()) {
+    cells.TakePause();
+    return false;
+  }
+  cells.Unread();
+  return cells.cell().key().bytes() == key;
 }
 
 // The row is read from its start, because a filter's verdicts depend on that.

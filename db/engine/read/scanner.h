@@ -59,6 +59,7 @@ class Scanner {
   absl::StatusOr<bool> ReadRowOrPiece(const PageLimits& limits,
                                       std::string& out);
   absl::StatusOr<bool> ReadSomeCells(std::string& out, size_t pause_at_bytes);
+  bool NextCellHasSameKey();
   void DropDelivered(std::string& out, size_t from);
   absl::Status AddToRowTotals(CellBlock cells);
   void MoveToNextRow();
