@@ -200,8 +200,9 @@ Filter Filter::InclusiveStop(absl::string_view row) {
       .Build<filter::RowsUpTo>(std::string(row));
 }
 
+// A scan that resumed within a row would toss for the rest of it again.
 Filter Filter::RandomRow(double chance) {
-  return filter::Leaf("RandomRowFilter")
+  return filter::Leaf("RandomRowFilter", {.judges_whole_rows = true})
       .Fraction(chance)
       .Build<filter::RandomRows>(chance);
 }
