@@ -14,6 +14,7 @@ namespace stoa::simulation {
 namespace {
 
 constexpr char kNamespace[] = "ns";
+constexpr char kTableInNamespace[] = "ns:t";
 
 // A write whose outcome is unknown could land on either side of a change.
 bool MayChangeSchema(const World& world) {
@@ -123,8 +124,8 @@ absl::Status CreateTable(World& world) {
   if (!MayChangeSchema(world)) return absl::OkStatus();
   Model& model = world.model;
   Admin& admin = world.machine.admin();
-  const TableSchema schema =
-      world.generator.NewTable(world.random.Pick({"t", "t2", "ns:t"}));
+  const TableSchema schema = world.generator.NewTable(
+      world.random.Pick({"t", "t2", kTableInNamespace}));
   if (schema.name.starts_with(kNamespace) && model.namespaces.empty()) {
     world.Tell("create namespace");
     return Conclude(world, admin.CreateNamespace(kNamespace),
@@ -206,6 +207,19 @@ absl::Status DropTable(World& world) {
   if (world.trouble != Trouble::kNone) return absl::OkStatus();
   return CompareCodes(world.machine.table(name).Get("a").status(),
                       absl::NotFoundError(""));
+}
+
+absl::Status DropNamespace(World& world) {
+  if (!MayChangeSchema(world)) return absl::OkStatus();
+  world.Tell("drop namespace");
+  const absl::Status answer = world.machine.admin().DropNamespace(kNamespace);
+  if (world.model.namespaces.empty()) {
+    return ExpectRefusal(world, answer, absl::NotFoundError(""));
+  }
+  if (world.model.tables.contains(kTableInNamespace)) {
+    return ExpectRefusal(world, answer, absl::FailedPreconditionError(""));
+  }
+  return Conclude(world, answer, [&] { world.model.namespaces.clear(); });
 }
 
 absl::Status FlushTable(World& world) {

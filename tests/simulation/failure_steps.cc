@@ -79,9 +79,6 @@ absl::Status StartNode(World& world) {
     tuning.scanner_lease =
         std::min(tuning.scanner_lease, absl::Milliseconds(100));
   }
-  // A new scanner needs time to find its way back into a wide row.
-  if (!settings.KeepsScanners())
-    tuning.scan_heartbeat = Tuning().scan_heartbeat;
   world.Tell("start with %d bytes, pages of %d, losing one reply in %d",
              settings.memory_bytes, tuning.max_page_bytes,
              settings.loss_period);

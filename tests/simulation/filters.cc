@@ -6,7 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "db/base/check.h"
 #include "stoa/bytes.h"
+#include "tests/simulation/comparisons.h"
 
 namespace stoa::simulation {
 namespace {
@@ -25,13 +27,6 @@ struct Stage {
   Sieve sieve;
 };
 
-struct Comparison {
-  bool operator()(Key bytes) const { return comparator.Matches(op, bytes); }
-
-  CompareOp op;
-  Comparator comparator;
-};
-
 bool Within(const Interval& range, Key key) {
   return (range.start.empty() || key > range.start ||
           (key == range.start && range.include_start)) &&
@@ -45,6 +40,14 @@ Sieve EachRow(std::function<void(Key row, Puts& cells)> change) {
   };
 }
 
+// As in HBase, a filter is shown one version more than the read takes.
+Puts VersionsShown(Puts included, const Put& column, int versions) {
+  std::erase_if(included,
+                [&](const Put& put) { return !put.SameColumn(column); });
+  if (std::ssize(included) > versions) included.resize(versions + 1);
+  return included;
+}
+
 Stage AsStage(const Test& test) {
   return {test.filter, EachRow([test](Key row, Puts& cells) {
             std::erase_if(
@@ -54,8 +57,11 @@ Stage AsStage(const Test& test) {
 
 class FilterMaker {
  public:
-  FilterMaker(Generator& generator, const ModelTable& table)
-      : generator_(generator), random_(generator.random()), table_(table) {}
+  FilterMaker(Generator& generator, const ModelTable& table, bool whole_rows)
+      : generator_(generator),
+        random_(generator.random()),
+        table_(table),
+        whole_rows_(whole_rows) {}
 
   Test AnyTest(int depth) {
     if (depth > 0 && random_.OneIn(3)) return List(depth);
@@ -74,34 +80,31 @@ class FilterMaker {
             }};
   }
 
-  Stage WholeRows() {
-    if (random_.OneIn(3)) {
-      const Test test = ColumnTest();
-      return {Filter::Skip(test.filter), EachRow([=](Key row, Puts& cells) {
-                const auto passes = std::bind_front(test.passes, row);
-                if (!std::ranges::all_of(cells, passes)) cells.clear();
-              })};
-    }
-    const Put target = generator_.SomePut(table_);
-    const Comparison holds = Compare(target.value);
-    const SingleColumnOptions options{.drop_if_missing = random_.OneIn(2)};
-    const bool exclude = random_.OneIn(2);
-    const auto make =
-        exclude ? Filter::SingleColumnValueExclude : Filter::SingleColumnValue;
-    return {make(target.family, target.qualifier, holds.op, holds.comparator,
-                 options),
-            EachRow([=](Key, Puts& cells) {
-              const auto is_target = std::bind_front(&Put::SameColumn, target);
-              const auto found = std::ranges::find_if(cells, is_target);
-              if (found == cells.end() ? options.drop_if_missing
-                                       : !holds(found->value)) {
-                cells.clear();
-              }
-              if (exclude) std::erase_if(cells, is_target);
+  Stage WholeRows(int versions) {
+    if (random_.OneIn(2)) return SingleColumn(versions);
+    if (random_.OneIn(2)) return DependentColumn(versions);
+    const Test test = ColumnTest();
+    return {Filter::Skip(test.filter), EachRow([=](Key row, Puts& cells) {
+              const auto passes = std::bind_front(test.passes, row);
+              if (!std::ranges::all_of(cells, passes)) cells.clear();
             })};
   }
 
+  Stage ColumnCount() {
+    const size_t limit = random_.Between(1, 4);
+    return {Filter::ColumnCountGet(static_cast<int>(limit)),
+            [=](Results& rows) {
+              for (size_t i = 0; i < rows.size(); ++i) {
+                KeepVersions(1, rows[i].cells);
+                if (rows[i].cells.size() <= limit) continue;
+                rows[i].cells.resize(limit);
+                rows.resize(i + 1);
+              }
+            }};
+  }
+
   Stage EndingScan(bool reverse) {
+    if (random_.OneIn(3)) return WhileColumnsMatch();
     Test test = RowsBy(Compare(generator_.Bound()));
     Filter filter = Filter::WhileMatch(test.filter);
     if (random_.OneIn(2)) {
@@ -126,13 +129,67 @@ class FilterMaker {
   }
 
  private:
-  Comparison Compare(Key bytes) {
-    const CompareOp op = generator_.Operator();
-    if (random_.OneIn(8)) return {op, Comparator::Long(random_.Below(100))};
-    if (random_.OneIn(3)) {
-      return {op, Comparator::BinaryPrefix(bytes.substr(0, 2))};
-    }
-    return {op, Comparator::Binary(bytes)};
+  Comparison Compare(Key bytes) { return NewComparison(random_, bytes); }
+
+  Stage SingleColumn(int versions) {
+    const Put target = generator_.SomePut(table_);
+    const Comparison holds = Compare(target.value);
+    const SingleColumnOptions options{random_.OneIn(2), random_.OneIn(2)};
+    const bool exclude = random_.OneIn(2);
+    const auto make =
+        exclude ? Filter::SingleColumnValueExclude : Filter::SingleColumnValue;
+    return {make(target.family, target.qualifier, holds.op, holds.comparator,
+                 options),
+            EachRow([=](Key, Puts& cells) {
+              const Puts tested = VersionsShown(
+                  cells, target, options.latest_version_only ? 0 : versions);
+              if (tested.empty()
+                      ? options.drop_if_missing
+                      : std::ranges::none_of(tested, holds, &Put::value)) {
+                cells.clear();
+              }
+              if (!exclude) return;
+              std::erase_if(cells, std::bind_front(&Put::SameColumn, target));
+            })};
+  }
+
+  Stage DependentColumn(int versions) {
+    const Put target = generator_.SomePut(table_);
+    const Comparison holds = Compare(target.value);
+    const bool compares = random_.OneIn(2);
+    const bool drop = random_.OneIn(2);
+    return {
+        compares
+            ? Filter::DependentColumn(target.family, target.qualifier, holds.op,
+                                      holds.comparator, {drop})
+            : Filter::DependentColumn(target.family, target.qualifier, {drop}),
+        EachRow([=](Key, Puts& cells) {
+          std::erase_if(cells, [&](const Put& put) {
+            return compares && put.SameColumn(target) && !holds(put.value);
+          });
+          const Puts references =
+              VersionsShown(cells, target, drop ? kAllVersions : versions);
+          KeepVersions(versions, cells);
+          std::erase_if(cells, [&](const Put& put) {
+            return (drop && put.SameColumn(target)) ||
+                   std::ranges::count(references, put.timestamp,
+                                      &Put::timestamp) == 0;
+          });
+        })};
+  }
+
+  Stage WhileColumnsMatch() {
+    const Test test = ColumnTest();
+    return {Filter::WhileMatch(test.filter), [=](Results& rows) {
+              for (size_t i = 0; i < rows.size(); ++i) {
+                Puts& cells = rows[i].cells;
+                const auto refused = std::ranges::find_if_not(
+                    cells, std::bind_front(test.passes, rows[i].key));
+                if (refused == cells.end()) continue;
+                cells.erase(refused, cells.end());
+                rows.resize(i + 1);
+              }
+            }};
   }
 
   Interval Between(std::string start, std::string stop) {
@@ -164,6 +221,12 @@ class FilterMaker {
 
   Test RowTest() {
     const std::string key = generator_.Bound();
+    if (whole_rows_ && random_.OneIn(10)) {
+      // SampleRows has the chances in between.
+      const bool all = random_.OneIn(2);
+      return {Filter::RandomRow(all ? 1 : 0),
+              [=](Key, const Put&) { return all; }};
+    }
     switch (random_.Below(4)) {
       case 0:
         return RowsBy(Compare(key));
@@ -246,17 +309,31 @@ class FilterMaker {
   }
 
   Stage Counting() {
-    const bool first_only = random_.OneIn(3);
-    const int limit = first_only ? 1 : random_.Between(1, 3);
-    const int offset = first_only ? 0 : random_.Below(3);
-    return {first_only ? Filter::FirstKeyOnly()
-                       : Filter::ColumnPagination(limit, offset),
-            EachRow([=](Key, Puts& cells) {
-              KeepVersions(1, cells);
-              const int size = static_cast<int>(cells.size());
-              cells = Puts(cells.begin() + std::min(size, offset),
-                           cells.begin() + std::min(size, offset + limit));
-            })};
+    const int limit = random_.Between(1, 3);
+    const int offset = random_.Below(3);
+    const std::string first = generator_.Qualifier();
+    switch (random_.Below(3)) {
+      case 0:
+        return {Filter::FirstKeyOnly(), Window("", 0, 1)};
+      case 1:
+        return {Filter::ColumnPagination(limit, first),
+                Window(first, 0, limit)};
+      default:
+        return {Filter::ColumnPagination(limit, offset),
+                Window("", offset, limit)};
+    }
+  }
+
+  static Sieve Window(Key first, int offset, int limit) {
+    return EachRow([=](Key, Puts& cells) {
+      KeepVersions(1, cells);
+      const auto reached = [&](Key name) { return name >= first; };
+      cells.erase(cells.begin(),
+                  std::ranges::find_if(cells, reached, &Put::qualifier));
+      const int size = static_cast<int>(cells.size());
+      cells = Puts(cells.begin() + std::min(size, offset),
+                   cells.begin() + std::min(size, offset + limit));
+    });
   }
 
   Stage Transforming() {
@@ -273,26 +350,35 @@ class FilterMaker {
   Generator& generator_;
   Random& random_;
   const ModelTable& table_;
+  const bool whole_rows_;  // Whether the read lets a filter judge them.
 };
 
 }  // namespace
 
 void AddFilter(Generator& generator, const ModelTable& table,
                FilterChoice choice, Query& query) {
-  FilterMaker maker(generator, table);
   const bool whole_rows = query.spec.cells_per_piece == 0;
+  FilterMaker maker(generator, table, whole_rows);
   const int roll = generator.random().Below(10);
   Stage stage;
   if (roll < 2) {
     stage = maker.Chain();
   } else if (roll < 4 && whole_rows) {
-    stage = maker.WholeRows();
+    stage = maker.WholeRows(query.spec.versions);
   } else if (roll == 4 && whole_rows && choice.ends_scan) {
     stage = maker.EndingScan(query.spec.reverse);
   } else if (roll == 5 && whole_rows && choice.counts_rows) {
     stage = maker.Page();
+  } else if (roll == 6 && (choice.one_row || choice.counts_rows)) {
+    stage = maker.ColumnCount();
   } else {
     stage = AsStage(maker.AnyTest(2));
+  }
+  if (generator.random().OneIn(3)) {
+    const absl::StatusOr<Filter> parsed =
+        Filter::Parse(stage.filter.ToString());
+    STOA_CHECK(parsed.ok());
+    stage.filter = *parsed;
   }
   query.spec.filter = std::move(stage.filter);
   query.sieve = std::move(stage.sieve);

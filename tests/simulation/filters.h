@@ -10,6 +10,7 @@ struct FilterChoice {
   bool ends_scan = false;
   // Needs one region, and one scanner from start to end.
   bool counts_rows = false;
+  bool one_row = false;
 };
 
 // Gives the query a random filter that suits it, and that filter's meaning.

@@ -102,7 +102,7 @@ Tuning Generator::NewTuning() {
       .blocking_files = fewest_files + random_.Pick({2, 20}),
       .major_compaction_period = absl::Seconds(random_.Pick({20, 1'000'000})),
       .small_mob_file_bytes = random_.Pick({1, 4096}),
-      .scan_heartbeat = absl::Microseconds(random_.Pick({1, 500'000})),
+      .scan_heartbeat = absl::Microseconds(random_.Pick({0, 500'000})),
       .scanner_lease =
           random_.OneIn(4) ? absl::Microseconds(1) : absl::Seconds(60),
       .max_page_bytes = random_.Pick({1, 200, 1 << 20}),
@@ -195,7 +195,7 @@ Edit Generator::NewEdit(const ModelTable& table, const std::string& row) {
 void Generator::AddCondition(const ModelTable& table, Write& write) {
   if (!write.guard && random_.OneIn(3)) {
     Query query;
-    AddFilter(*this, table, {}, query);
+    AddFilter(*this, table, {.one_row = true}, query);
     if (query.spec.filter.empty()) return;
     write.mutation.IfMatches(query.spec.filter);
     write.guard = query.sieve;

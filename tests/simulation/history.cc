@@ -83,6 +83,10 @@ class History {
       {MoveClock, 40},
       {GetRows, 50},
       {ScanRows, 50},
+      {SampleRows, 6},
+      {ScanRaw, 12},
+      {WriteAndScanRaw, 8},
+      {RaceOnOneRow, 4},
       {AggregateRows, 10},
       {HoldScan, 10},
       {AdvanceHeldScan, 25},
@@ -94,6 +98,7 @@ class History {
       {ToggleTable, 4, Reach::kSchema},
       {TruncateTable, 1, Reach::kSchema},
       {DropTable, 1, Reach::kSchema},
+      {DropNamespace, 1, Reach::kSchema},
       {Reopen, 2, Reach::kNode},
       {Crash, 4, Reach::kNode},
   };

@@ -33,6 +33,7 @@ void DropEmpty(Results& rows) {
 }  // namespace
 
 void ModelRow::Record(const std::vector<Effect>& effects, Fate fate) {
+  history.insert(history.end(), effects.begin(), effects.end());
   std::set<Puts> others;
   if (fate.durability != Durability::kFsyncWal ||
       (!fate.acknowledged && !if_crashed.empty())) {
@@ -103,7 +104,13 @@ void ModelTable::Alter(const TableChange& change) {
   };
   for (const std::string& name : change.drop_families) {
     remove(name);
-    for (auto& [key, row] : rows) row.Record({Erase{name}}, {});
+    for (auto& [key, row] : rows) {
+      row.Record({Erase{name}}, {});
+      std::erase_if(row.history, [&](const Effect& effect) {
+        return std::visit([&](const auto& e) { return e.family == name; },
+                          effect);
+      });
+    }
   }
   for (const FamilySchema& family : change.replace_families) {
     remove(family.name);

@@ -35,6 +35,8 @@ struct ModelRow {
   std::optional<Puts> if_not_landed;
   // What else a crash may leave, by losing writes of a weaker durability.
   std::set<Puts> if_crashed;
+  // Of every write that may have landed, in order.
+  std::vector<Effect> history;
 };
 
 struct ModelRegion {

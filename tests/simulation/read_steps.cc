@@ -5,6 +5,7 @@
 #include "stoa/bytes.h"
 #include "stoa/status.h"
 #include "tests/simulation/filters.h"
+#include "tests/simulation/gather.h"
 #include "tests/simulation/results.h"
 #include "tests/simulation/steps.h"
 #include "tests/simulation/text.h"
@@ -46,11 +47,34 @@ absl::Status CheckExists(const World& world, const absl::StatusOr<bool>& answer,
   return Mismatch("Exists wrongly gave %d", *answer);
 }
 
+KeyRange RangeOf(const ScanSpec& spec) {
+  return KeyRange{spec.start, spec.stop}.Intersect(
+      {spec.prefix, PrefixEnd(spec.prefix)});
+}
+
 // A scan whose range holds no key need not reach a server to be refused.
-bool IsVacuous(const ScanSpec& spec) {
-  return KeyRange{spec.start, spec.stop}
-      .Intersect({spec.prefix, PrefixEnd(spec.prefix)})
-      .empty();
+bool IsVacuous(const ScanSpec& spec) { return RangeOf(spec).empty(); }
+
+absl::Status CheckMetrics(const ScanMetrics& metrics, const ModelTable& table,
+                          const ScanSpec& spec, const Results& rows) {
+  int64_t regions = 0;
+  for (auto it = table.regions.begin(); it != table.regions.end();) {
+    KeyRange region{it->first};
+    if (++it != table.regions.end()) region.stop = it->first;
+    if (!region.Intersect(RangeOf(spec)).empty()) ++regions;
+  }
+  const bool may_end_early = spec.limit > 0 || !spec.filter.empty();
+  if (metrics.rows_examined >= std::ssize(rows) &&
+      metrics.blocks >= metrics.blocks_from_disk &&
+      (may_end_early ? metrics.regions <= regions
+                     : metrics.regions == regions)) {
+    return absl::OkStatus();
+  }
+  return Mismatch(
+      "for %d rows in %d regions, the metrics count %d rows, %d regions, and "
+      "%d of %d blocks from disk",
+      rows.size(), regions, metrics.rows_examined, metrics.regions,
+      metrics.blocks_from_disk, metrics.blocks);
 }
 
 absl::StatusOr<Totals> ExpectedTotals(const absl::StatusOr<Results>& rows,
@@ -86,7 +110,7 @@ absl::Status GetRows(World& world) {
   const ModelTable& table = world.PickTable();
   if (table.InDoubt()) return CheckTable(world, table);
   Query query = world.generator.NewGet(table);
-  MaybeFilter(world, table, {}, query);
+  MaybeFilter(world, table, {.one_row = true}, query);
   const ScanSpec& spec = query.spec;
   const CellSpec cells{spec.columns, spec.versions, spec.time, spec.filter};
   std::vector<std::string> rows(world.random.Pick({1, 6}));
@@ -96,9 +120,16 @@ absl::Status GetRows(World& world) {
 
   const Table& handle = world.Handle(table);
   const CallOptions options = world.ReadOptions();
-  const auto answers = rows.size() == 1
-                           ? std::vector{handle.Get(rows[0], cells, options)}
-                           : handle.GetBatch(rows, cells, options);
+  std::vector<absl::StatusOr<std::optional<Row>>> answers;
+  if (world.random.OneIn(3)) {
+    answers = Gather<std::optional<Row>>(rows.size(), [&](size_t i, auto done) {
+      handle.GetAsync(rows[i], cells, std::move(done), options);
+    });
+  } else if (rows.size() == 1) {
+    answers = {handle.Get(rows[0], cells, options)};
+  } else {
+    answers = handle.GetBatch(rows, cells, options);
+  }
   for (size_t i = 0; i < rows.size(); ++i) {
     const auto expected = ExpectedGet(world, table, query, rows[i]);
     STOA_RETURN_IF_ERROR(CheckGet(world, answers.at(i), expected));
@@ -121,9 +152,8 @@ absl::Status ScanRows(World& world) {
   world.Tell("scan %s %s", table.schema.name, Text(query.spec));
 
   Results got;
-  const absl::Status status =
-      RowCollector(world.Handle(table), query.spec, world.ReadOptions())
-          .ReadAll(got);
+  RowCollector scan(world.Handle(table), query.spec, world.ReadOptions());
+  const absl::Status status = scan.ReadAll(got);
   absl::StatusOr<Results> expected = table.Read(query, world.now_ms());
   if (status.ok() && IsVacuous(query.spec)) expected = Results();
   if (!world.ExcusesRead(status)) {
@@ -131,6 +161,33 @@ absl::Status ScanRows(World& world) {
   }
   if (!expected.ok()) return absl::OkStatus();
   if (!status.ok()) expected->resize(std::min(expected->size(), got.size()));
+  STOA_RETURN_IF_ERROR(CompareRows(got, *expected));
+  if (!status.ok()) return absl::OkStatus();
+  return CheckMetrics(scan.metrics(), table, query.spec, got);
+}
+
+// Any rows may be missing from a sample, but no part of one. So a scan in
+// pieces may be refused.
+absl::Status SampleRows(World& world) {
+  const ModelTable& table = world.PickTable();
+  Query query = world.generator.NewScan(table);
+  query.spec.limit = 0;
+  query.spec.filter = Filter::RandomRow(0.5);
+  absl::StatusOr<Results> expected = table.Read(query, world.now_ms());
+  if (table.InDoubt() || !expected.ok()) return absl::OkStatus();
+  world.Tell("sample %s %s", table.schema.name, Text(query.spec));
+
+  Results got;
+  const absl::Status status =
+      RowCollector(world.Handle(table), query.spec, world.ReadOptions())
+          .ReadAll(got);
+  if (query.spec.cells_per_piece > 0 && absl::IsInvalidArgument(status)) {
+    return absl::OkStatus();
+  }
+  if (!world.ExcusesRead(status)) STOA_RETURN_IF_ERROR(status);
+  std::erase_if(*expected, [&](const ResultRow& row) {
+    return std::ranges::count(got, row.key, &ResultRow::key) == 0;
+  });
   return CompareRows(got, *expected);
 }
 
@@ -144,7 +201,7 @@ absl::Status AggregateRows(World& world) {
   if (kind == AggregateKind::kCounters && !world.random.OneIn(5)) {
     query.spec.columns = {{world.generator.Family(table), kCounterQualifier}};
   }
-  MaybeFilter(world, table, {}, query);
+  MaybeFilter(world, table, {.ends_scan = true}, query);
   world.Tell("aggregate %s kind %d %s", table.schema.name,
              static_cast<int>(kind), Text(query.spec));
 

@@ -18,6 +18,11 @@ Puts CellsOf(const Row& row) {
   return cells;
 }
 
+Answer AnswerOf(const absl::StatusOr<WriteResult>& result) {
+  STOA_RETURN_IF_ERROR(result.status());
+  return Outcome{result->applied, CellsOf(result->values)};
+}
+
 absl::Status CompareCodes(const absl::Status& got,
                           const absl::Status& expected) {
   if (got.code() == expected.code()) return absl::OkStatus();

@@ -22,6 +22,10 @@ absl::Status Mismatch(const absl::FormatSpec<Args...>& format,
 
 Puts CellsOf(const Row& row);
 
+// What the database says of a write. It names no effects.
+using Answer = absl::StatusOr<Outcome>;
+Answer AnswerOf(const absl::StatusOr<WriteResult>& result);
+
 absl::Status CompareCodes(const absl::Status& got,
                           const absl::Status& expected);
 absl::Status CompareRows(const Results& got, const Results& expected);
@@ -37,6 +41,7 @@ class RowCollector {
   absl::StatusOr<std::optional<ResultRow>> Next();
   // After an error, `rows` has those that came before it.
   absl::Status ReadAll(Results& rows);
+  ScanMetrics metrics() const { return stream_.metrics(); }
 
  private:
   const int64_t cells_per_piece_;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "tests/simulation/results.h"
 #include "tests/simulation/world.h"
 
 namespace stoa::simulation {
@@ -26,10 +27,24 @@ absl::Status MoveClock(World& world);
 absl::Status Send(World& world, ModelTable& table,
                   const std::vector<Write>& writes,
                   Durability durability = Durability::kFsyncWal);
+// Whether the rules say what the row holds after this write, come what may.
+bool StaysDecidable(const ModelTable& table, const RowMutation& mutation);
+// Checks the answer to a write, and makes that write in the model.
+absl::Status Absorb(World& world, ModelTable& table, const Write& write,
+                    Durability durability, const Answer& answer);
+
+// race_steps.cc
+// Several threads write and read one row.
+absl::Status RaceOnOneRow(World& world);
+
+// raw_steps.cc
+absl::Status ScanRaw(World& world);
+absl::Status WriteAndScanRaw(World& world);
 
 // read_steps.cc
 absl::Status GetRows(World& world);
 absl::Status ScanRows(World& world);
+absl::Status SampleRows(World& world);
 absl::Status AggregateRows(World& world);
 absl::Status HoldScan(World& world);
 absl::Status AdvanceHeldScan(World& world);
@@ -40,6 +55,7 @@ absl::Status AlterTable(World& world);
 absl::Status ToggleTable(World& world);
 absl::Status TruncateTable(World& world);
 absl::Status DropTable(World& world);
+absl::Status DropNamespace(World& world);
 absl::Status FlushTable(World& world);
 absl::Status CompactTable(World& world);
 // Writes and reads while another thread flushes and compacts.

@@ -2,7 +2,10 @@
 #include <set>
 #include <utility>
 
+#include "absl/types/span.h"
+#include "stoa/buffered_writer.h"
 #include "stoa/status.h"
+#include "tests/simulation/gather.h"
 #include "tests/simulation/results.h"
 #include "tests/simulation/steps.h"
 #include "tests/simulation/text.h"
@@ -22,71 +25,99 @@ bool DeletesVersion(const Edit& edit) {
 
 bool Increments(const Edit& edit) { return edit.kind == Kind::kIncrement; }
 
-// Whether the rules say what the row holds after this write, come what may.
-bool StaysDecidable(const ModelTable& table, const RowMutation& mutation) {
-  const auto found = table.rows.find(mutation.row());
-  if (found == table.rows.end()) return true;
-  const ModelRow& row = found->second;
-  if (row.if_not_landed || row.if_crashed.size() > kMostCrashStates) {
-    return false;
-  }
-  // What a version delete takes along depends on writes that may yet be lost.
-  return row.if_crashed.empty() ||
-         std::ranges::none_of(mutation.edits(), DeletesVersion);
-}
-
 Durability Effective(Durability call, const TableSchema& table) {
   if (call == Durability::kDefault) call = table.durability;
   return call == Durability::kDefault ? Durability::kFsyncWal : call;
 }
 
-// Checks the answer to a write, and makes that write in the model.
-absl::Status Absorb(World& world, ModelTable& table, const Write& write,
-                    Durability durability,
-                    const absl::StatusOr<WriteResult>& answer) {
-  const std::string& key = write.mutation.row();
-  const bool excused = world.ExcusesWrite(answer.status());
-  if (!table.enabled) {
-    if (excused) return absl::OkStatus();
-    return CompareCodes(answer.status(), absl::FailedPreconditionError(""));
+CallOptions Announce(World& world, const ModelTable& table,
+                     const std::vector<Write>& writes, Durability durability) {
+  const Attributes level = TableSchema{.durability = durability}.ToAttributes();
+  for (const Write& write : writes) {
+    world.Tell("write %s %s %s", table.schema.name, level.at("DURABILITY"),
+               Text(write.mutation));
   }
-  ModelRegion& region = table.RegionOf(key);
-  if (world.now_ms() > region.last_stamp) region = {world.now_ms(), key};
-  if (excused && !absl::IsDeadlineExceeded(answer.status())) {
-    return absl::OkStatus();
-  }
+  return {world.WriteOptions().timeout, durability};
+}
 
-  ModelRow& row = table.rows[key];
-  if (row.if_not_landed) {
-    return Mismatch("a write was sent after one with an unknown outcome");
+absl::Status AbsorbAll(
+    World& world, ModelTable& table, const std::vector<Write>& writes,
+    Durability durability,
+    const std::vector<absl::StatusOr<WriteResult>>& results) {
+  for (size_t i = 0; i < writes.size(); ++i) {
+    const Answer answer = AnswerOf(results.at(i));
+    if (!answer.ok()) world.Tell("  %d: %s", i, answer.status().ToString());
+    STOA_RETURN_IF_ERROR(
+        WithContext(Absorb(world, table, writes[i],
+                           Effective(durability, table.schema), answer),
+                    Text(writes[i].mutation)));
   }
-  const absl::StatusOr<Outcome> outcome =
-      Rules(table.schema, world.now_ms())
-          .Resolve(write, row.puts, region.last_stamp);
-  if (!excused) {
-    STOA_RETURN_IF_ERROR(CompareCodes(answer.status(), outcome.status()));
-  }
-  if (!outcome.ok()) return absl::OkStatus();
-  if (answer.ok() && (answer->applied != outcome->applied ||
-                      CellsOf(answer->values) != outcome->values)) {
-    return Mismatch("got      applied=%d %s\nexpected applied=%d %s",
-                    answer->applied, Text(CellsOf(answer->values)),
-                    outcome->applied, Text(outcome->values));
-  }
-  if (outcome->effects.empty()) return absl::OkStatus();
-
-  row.Record(outcome->effects, {answer.ok(), durability});
-  if (answer.ok() && durability == Durability::kFsyncWal) {
-    region.unsure_row.reset();
-  }
-  if (!answer.ok() || durability < Durability::kSyncWal) {
-    table.survives_kill = false;
-  }
-  world.Changed(table);
   return absl::OkStatus();
 }
 
+// The rows must differ.
+absl::Status SendAsync(World& world, ModelTable& table,
+                       const std::vector<Write>& writes,
+                       Durability durability) {
+  world.Tell("all at once:");
+  const CallOptions options = Announce(world, table, writes, durability);
+  return AbsorbAll(world, table, writes, durability,
+                   Gather<WriteResult>(writes.size(), [&](size_t i, auto done) {
+                     world.Handle(table).MutateAsync(writes[i].mutation,
+                                                     std::move(done), options);
+                   }));
+}
+
+Answer Predict(const World& world, ModelTable& table, const Write& write) {
+  if (!table.enabled) return absl::FailedPreconditionError("disabled");
+  const std::string& key = write.mutation.row();
+  return Rules(table.schema, world.now_ms())
+      .Resolve(write, table.rows[key].puts,
+               std::max(world.now_ms(), table.RegionOf(key).last_stamp));
+}
+
+// A writer reports one failure at most, so the model supplies the answers and
+// later reads check them. In trouble the rows must differ.
+absl::Status SendBuffered(World& world, ModelTable& table,
+                          const std::vector<Write>& writes,
+                          Durability durability) {
+  world.Tell("through a buffer:");
+  BufferedWriter writer(
+      world.Handle(table),
+      {world.random.Pick({1, 300, 1 << 20}), world.random.Pick({1, 3, 100}),
+       Announce(world, table, writes, durability)});
+  size_t taken = 0;
+  while (taken < writes.size() && writer.Add(writes[taken].mutation).ok()) {
+    ++taken;
+  }
+  const absl::Status flushed = writer.Flush();
+  world.Tell("  took %d: %s", taken, flushed.ToString());
+
+  const bool unknown = !flushed.ok() && world.trouble != Trouble::kNone;
+  std::set<absl::StatusCode> failures;
+  for (const Write& write : absl::MakeSpan(writes).first(taken)) {
+    const Answer answer = unknown ? absl::DeadlineExceededError("unknown")
+                                  : Predict(world, table, write);
+    if (!answer.ok()) failures.insert(answer.status().code());
+    if (answer.ok() && !answer->applied) {
+      failures.insert(absl::StatusCode::kAborted);
+    }
+    STOA_RETURN_IF_ERROR(Absorb(world, table, write,
+                                Effective(durability, table.schema), answer));
+  }
+  if (unknown || failures.contains(flushed.code()) ||
+      (flushed.ok() && failures.empty() && taken == writes.size())) {
+    return absl::OkStatus();
+  }
+  return Mismatch("the writer should have met %d kinds of failure",
+                  failures.size());
+}
+
 absl::Status WriteSome(World& world, int count) {
+  const auto send = world.random.Pick({Send, Send, SendAsync, SendBuffered});
+  const bool rows_differ =
+      send == SendAsync ||
+      (send == SendBuffered && world.trouble != Trouble::kNone);
   ModelTable& table = world.PickTable();
   const Durability durability = world.generator.NewDurability();
   const bool at_risk =
@@ -100,13 +131,13 @@ absl::Status WriteSome(World& world, int count) {
     if (!StaysDecidable(table, write.mutation)) continue;
     // Neighbouring increments may apply in any order.
     if (!rows.insert(write.mutation.row()).second &&
-        (std::ranges::all_of(edits, Increments) ||
+        (rows_differ || std::ranges::all_of(edits, Increments) ||
          (at_risk && std::ranges::any_of(edits, DeletesVersion)))) {
       continue;
     }
     writes.push_back(std::move(write));
   }
-  return Send(world, table, writes, durability);
+  return send(world, table, writes, durability);
 }
 
 // While the clock is behind a region's last stamp, that stamp shows.
@@ -141,32 +172,74 @@ absl::StatusOr<int64_t> LongestStepBack(World& world) {
 
 }  // namespace
 
+bool StaysDecidable(const ModelTable& table, const RowMutation& mutation) {
+  const auto found = table.rows.find(mutation.row());
+  if (found == table.rows.end()) return true;
+  const ModelRow& row = found->second;
+  if (row.if_not_landed || row.if_crashed.size() > kMostCrashStates) {
+    return false;
+  }
+  // What a version delete takes along depends on writes that may yet be lost.
+  return row.if_crashed.empty() ||
+         std::ranges::none_of(mutation.edits(), DeletesVersion);
+}
+
+absl::Status Absorb(World& world, ModelTable& table, const Write& write,
+                    Durability durability, const Answer& answer) {
+  const std::string& key = write.mutation.row();
+  const bool excused = world.ExcusesWrite(answer.status());
+  if (!table.enabled) {
+    if (excused) return absl::OkStatus();
+    return CompareCodes(answer.status(), absl::FailedPreconditionError(""));
+  }
+  ModelRegion& region = table.RegionOf(key);
+  if (world.now_ms() > region.last_stamp) region = {world.now_ms(), key};
+  if (excused && !absl::IsDeadlineExceeded(answer.status())) {
+    return absl::OkStatus();
+  }
+
+  ModelRow& row = table.rows[key];
+  if (row.if_not_landed) {
+    return Mismatch("a write was sent after one with an unknown outcome");
+  }
+  const absl::StatusOr<Outcome> outcome =
+      Rules(table.schema, world.now_ms())
+          .Resolve(write, row.puts, region.last_stamp);
+  if (!excused) {
+    STOA_RETURN_IF_ERROR(CompareCodes(answer.status(), outcome.status()));
+  }
+  if (!outcome.ok()) return absl::OkStatus();
+  if (answer.ok() && (answer->applied != outcome->applied ||
+                      answer->values != outcome->values)) {
+    return Mismatch("got      applied=%d %s\nexpected applied=%d %s",
+                    answer->applied, Text(answer->values), outcome->applied,
+                    Text(outcome->values));
+  }
+  if (outcome->effects.empty()) return absl::OkStatus();
+
+  row.Record(outcome->effects, {answer.ok(), durability});
+  if (answer.ok() && durability == Durability::kFsyncWal) {
+    region.unsure_row.reset();
+  }
+  if (!answer.ok() || durability < Durability::kSyncWal) {
+    table.survives_kill = false;
+  }
+  world.Changed(table);
+  return absl::OkStatus();
+}
+
 absl::Status Send(World& world, ModelTable& table,
                   const std::vector<Write>& writes, Durability durability) {
   if (writes.empty()) return absl::OkStatus();
-  CallOptions options = world.WriteOptions();
-  options.durability = durability;
-  const Attributes level = TableSchema{.durability = durability}.ToAttributes();
+  const CallOptions options = Announce(world, table, writes, durability);
   std::vector<RowMutation> mutations;
-  for (const Write& write : writes) {
-    world.Tell("write %s %s %s", table.schema.name, level.at("DURABILITY"),
-               Text(write.mutation));
-    mutations.push_back(write.mutation);
-  }
-
+  mutations.reserve(writes.size());
+  for (const Write& write : writes) mutations.push_back(write.mutation);
   const Table& handle = world.Handle(table);
-  const std::vector<absl::StatusOr<WriteResult>> answers =
-      writes.size() == 1 ? std::vector{handle.Mutate(mutations[0], options)}
-                         : handle.MutateBatch(mutations, options);
-  for (size_t i = 0; i < writes.size(); ++i) {
-    const absl::StatusOr<WriteResult>& answer = answers.at(i);
-    if (!answer.ok()) world.Tell("  %d: %s", i, answer.status().ToString());
-    STOA_RETURN_IF_ERROR(
-        WithContext(Absorb(world, table, writes[i],
-                           Effective(durability, table.schema), answer),
-                    Text(writes[i].mutation)));
-  }
-  return absl::OkStatus();
+  return AbsorbAll(world, table, writes, durability,
+                   writes.size() == 1
+                       ? std::vector{handle.Mutate(mutations[0], options)}
+                       : handle.MutateBatch(mutations, options));
 }
 
 absl::Status WriteRow(World& world) { return WriteSome(world, 1); }
