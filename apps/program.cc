@@ -8,6 +8,7 @@
 #include <map>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "apps/output.h"
 #include "stoa/database.h"
@@ -41,10 +42,20 @@ std::string FullName(const CLI::App& app) {
 }
 
 // CLI11 reports what is missing first, but a mistyped word is the usual cause.
-std::string UsageProblem(const CLI::App& app, const CLI::ParseError& error) {
+std::string UsageProblem(const CLI::App& app, const CLI::ParseError& error,
+                         const std::string& noun) {
   const std::vector<std::string> unknown = app.remaining(/*recurse=*/true);
   if (unknown.empty() || unknown.front() == "--") return error.what();
-  return absl::StrFormat("unexpected argument '%s'", unknown.front());
+  const std::string& word = unknown.front();
+  std::vector<std::string> names;
+  for (const CLI::App* command : Chosen(app).get_subcommands(nullptr)) {
+    names.push_back(command->get_name());
+  }
+  if (names.empty() || word.starts_with('-')) {
+    return absl::StrFormat("unexpected argument '%s'", word);
+  }
+  return absl::StrFormat("there is no %s '%s'; choose from %s", noun, word,
+                         absl::StrJoin(names, ", "));
 }
 
 void PrintError(const CLI::App& app, absl::string_view message) {
@@ -60,6 +71,7 @@ struct Command::State {
   CLI::App app;
   LogLevel log_level = LogLevel::kWarning;
   std::map<const CLI::App*, std::function<absl::Status()>> actions;
+  std::map<const CLI::App*, std::string> nouns;
   std::vector<std::shared_ptr<void>> kept;
 };
 
@@ -96,6 +108,10 @@ Command Command::AddCommand(const std::string& name, const std::string& help) {
   command.app_->require_subcommand(0, 0);
   command.AddCommonOptions();
   return command;
+}
+
+void Command::CallCommands(std::string noun) {
+  state_->nouns[app_] = std::move(noun);
 }
 
 OptionRules Command::Flag(const std::string& name, bool& target,
@@ -169,9 +185,11 @@ int Program::Run(int argc, const char* const* argv) {
   } catch (const CLI::Success& help_or_version) {
     app.exit(help_or_version);
   } catch (const CLI::ParseError& error) {
-    PrintError(app,
-               absl::StrFormat("%s; see '%s --help'", UsageProblem(app, error),
-                               FullName(Chosen(app))));
+    const std::string& noun =
+        owned_state_->nouns.try_emplace(&Chosen(app), "command").first->second;
+    PrintError(app, absl::StrFormat("%s; see '%s --help'",
+                                    UsageProblem(app, error, noun),
+                                    FullName(Chosen(app))));
     return kExitUsage;
   }
   status.Update(FlushOutput());

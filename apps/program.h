@@ -57,6 +57,8 @@ class Command {
  public:
   // A command that has commands of its own requires one of them.
   Command AddCommand(const std::string& name, const std::string& help);
+  // What an error calls the commands below this one, if not "command".
+  void CallCommands(std::string noun);
 
   // A new T that lasts as long as the Program, for the targets of options.
   template <typename T>

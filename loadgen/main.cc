@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
   stoa::apps::Program program(
       "loadgen", "Puts load on Stoa, and compares it with its peers.");
   stoa::apps::Command run = program.AddCommand("run", "Runs one workload");
+  run.CallCommands("workload");
   stoa::loadgen::AddWorkloadCommands(run);
   stoa::loadgen::AddAdEventsCommand(run);
   stoa::loadgen::AddCompareCommand(program);

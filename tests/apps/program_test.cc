@@ -70,7 +70,8 @@ TEST_F(ProgramTest, FillsTheTargetsAndKeepsTheirDefaults) {
 
 TEST_F(ProgramTest, NamesWhatIsWrongWithTheArguments) {
   const std::pair<std::vector<const char*>, const char*> cases[] = {
-      {{"lst"}, "unexpected argument 'lst'; see 'shop --help'"},
+      {{"lst"}, "no command 'lst'; choose from list; see 'shop --help'"},
+      {{"--lst"}, "unexpected argument '--lst'"},
       {{"list"}, "CUSTOMER"},
       {{"list", "a", "--limt", "3"}, "'--limt'; see 'shop list --help'"},
       {{"list", "a", "--limit", "0"}, "from 1 to 999, not '0'"},
@@ -82,6 +83,16 @@ TEST_F(ProgramTest, NamesWhatIsWrongWithTheArguments) {
     EXPECT_THAT(ErrorOf(arguments, 2), HasSubstr(problem));
   }
   EXPECT_FALSE(ran_);
+}
+
+TEST_F(ProgramTest, ListsTheChoicesForAnUnknownCommand) {
+  Command print = program_.AddCommand("print", "Prints a report");
+  print.CallCommands("report");
+  print.AddCommand("sales", "By month");
+  print.AddCommand("stock", "By article");
+  EXPECT_EQ(ErrorOf({"print", "nope"}, 2),
+            "shop: there is no report 'nope'; choose from sales, stock; see "
+            "'shop print --help'\n");
 }
 
 TEST_F(ProgramTest, HelpShowsDefaultsAndRunsNothing) {
