@@ -118,13 +118,18 @@ bool VisibleCells::Next() {
     } else {
       SeekToWanted();
     }
-    if (--steps_to_pause_ == 0) [[unlikely]] {
-      steps_to_pause_ = kStepsBetweenPauses;
-      paused_ = may_pause_;
-      if (paused_) return false;
-    }
+    if (PauseIfDue()) return false;
   }
   return false;
+}
+
+inline bool VisibleCells::PauseIfDue() {
+  if (--steps_to_pause_ > 0) [[likely]] {
+    return false;
+  }
+  steps_to_pause_ = kStepsBetweenPauses;
+  paused_ = may_pause_;
+  return paused_;
 }
 
 void VisibleCells::SkipColumn() {

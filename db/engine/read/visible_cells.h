@@ -80,6 +80,7 @@ class VisibleCells {
     Timestamp expired_up_to = -1;
   };
 
+  bool PauseIfDue();
   bool EnterRow();
   void EnterFamily(absl::string_view family);
   void EnterColumn(CellKey key);
