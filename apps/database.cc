@@ -20,7 +20,9 @@ absl::Status EnsureFamily(Admin& admin, const std::string& table,
 }  // namespace
 
 void AddDatabaseOption(Command& command, std::string& address) {
-  command.Option("--db", address, "The database: a folder or stoa://HOST:PORT")
+  command
+      .Option("--db", address,
+              "The database: a folder, stoa://HOST:PORT or zk://QUORUM[/ZNODE]")
       .ValueName("ADDR")
       .Required();
 }

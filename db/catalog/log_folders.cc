@@ -41,10 +41,7 @@ absl::StatusOr<std::vector<std::string>> ListLogOwners(FileSystem& fs) {
 }
 
 absl::Status RemoveLogs(FileSystem& fs, absl::string_view server) {
-  for (const std::string& name : {std::string(server), FencedName(server)}) {
-    STOA_RETURN_IF_ERROR(fs.Remove(JoinPath(kLogsFolder, name)));
-  }
-  return absl::OkStatus();
+  return fs.Remove(JoinPath(kLogsFolder, FencedName(server)));
 }
 
 }  // namespace stoa

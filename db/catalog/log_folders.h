@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -15,6 +16,7 @@ namespace stoa {
 
 // Meta has a log of its own, so that it can recover first.
 enum class LogKind : uint8_t { kData, kMeta };
+inline constexpr std::array kLogKinds = {LogKind::kData, LogKind::kMeta};
 
 inline LogKind LogKindOf(RegionId region) {
   return region == kMetaRegion ? LogKind::kMeta : LogKind::kData;
@@ -29,8 +31,8 @@ absl::Status FenceLogs(FileSystem& fs, absl::string_view server);
 // The servers that have logs, fenced or not.
 absl::StatusOr<std::vector<std::string>> ListLogOwners(FileSystem& fs);
 
-// For logs that nothing refers to: a crash on the way can leave any of the
-// files.
+// For fenced logs that nothing refers to: a crash on the way can leave any of
+// the files.
 absl::Status RemoveLogs(FileSystem& fs, absl::string_view server);
 
 }  // namespace stoa

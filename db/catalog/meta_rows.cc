@@ -10,6 +10,11 @@
 namespace stoa::meta {
 namespace {
 
+absl::Status StatusOf(const Reply& reply) {
+  if (reply.outcome == Outcome::kAnswered) return reply.status;
+  return absl::UnavailableError(reply.status.message());
+}
+
 absl::Status AddRegionCell(Cell cell, std::vector<RegionRecord>& regions) {
   const auto id = LoadBigEndian<RegionId>(cell.row().end() - sizeof(RegionId));
   if (regions.empty() || regions.back().id != id) regions.push_back({id});
@@ -28,7 +33,6 @@ absl::Status AddCell(Cell cell, std::vector<TableEntry>& tables) {
   if (cell.qualifier() == kTableColumn) {
     STOA_ASSIGN_OR_RETURN(tables.emplace_back().table,
                           TableRecord::Decode(cell.value()));
-    tables.back().stored_table = std::string(cell.value());
     return absl::OkStatus();
   }
   if (tables.empty() || cell.row().size() < sizeof(RegionId)) {
@@ -54,9 +58,22 @@ std::string RegionRow(absl::string_view table, RegionId region) {
   return row;
 }
 
-absl::Status StatusOf(const Reply& reply) {
-  if (reply.outcome == Outcome::kAnswered) return reply.status;
-  return absl::UnavailableError(reply.status.message());
+RowMutation SetPlace(absl::string_view table, const RegionRecord& region,
+                     RecordVersion version) {
+  return RowMutation(RegionRow(table, region.id))
+      .Set(kFamily, kPlaceColumn, region.place.Encode())
+      .Set(kFamily, kVersionColumn, version.Encode());
+}
+
+absl::StatusOr<Row> Write(DataService& server, WriteRequest request) {
+  Reply reply = CallAndWait(server, kMetaRegion, std::move(request));
+  if (reply.outcome == Outcome::kLost) {
+    return absl::DeadlineExceededError(
+        absl::StrCat("the outcome is unknown: ", reply.status.message()));
+  }
+  STOA_RETURN_IF_ERROR(StatusOf(reply));
+  if (!reply.applied) return absl::AbortedError("meta has changed meanwhile");
+  return Row(std::move(reply.cells));
 }
 
 absl::Status Scan(DataService& server, const std::string& prefix,

@@ -9,18 +9,23 @@
 #include "absl/strings/string_view.h"
 #include "db/catalog/records.h"
 #include "db/protocol/data_service.h"
+#include "stoa/row.h"
 
 // The rows of the meta table. A table's row is followed by those of its
 // regions, so one short scan sees them all at one moment.
 //
 //   ids                      last      the last region id, less kMetaRegion
+//   master                   epoch     that of the master's last change
 //   n NAME                   namespace
+//   settings                 no-balancing
 //   t NAME \0                table     a TableRecord
 //   t NAME \0 REGION-ID (8)  place, version, manifest
 namespace stoa::meta {
 
 inline constexpr const char* kFamily = "m";
 inline constexpr const char* kLastIdColumn = "last";
+inline constexpr const char* kEpochColumn = "epoch";
+inline constexpr const char* kNoBalancingColumn = "no-balancing";
 inline constexpr const char* kNamespaceColumn = "namespace";
 inline constexpr const char* kTableColumn = "table";
 inline constexpr const char* kPlaceColumn = "place";
@@ -28,13 +33,20 @@ inline constexpr const char* kVersionColumn = "version";
 inline constexpr const char* kManifestColumn = "manifest";
 
 inline constexpr const char* kIdsRow = "ids";
+inline constexpr const char* kMasterRow = "master";
+inline constexpr const char* kSettingsRow = "settings";
 // An empty name gives the prefix of all rows of that kind.
 std::string NamespaceRow(absl::string_view name);
 std::string TableRow(absl::string_view table);
 std::string RegionRow(absl::string_view table, RegionId region);
 
-// The status of a call to meta. Anything but an answer is UNAVAILABLE.
-absl::Status StatusOf(const Reply& reply);
+RowMutation SetPlace(absl::string_view table, const RegionRecord& region,
+                     RecordVersion version);
+
+// Returns the values of its increments. ABORTED if a condition fails, and
+// DEADLINE_EXCEEDED if the outcome is unknown. Here and below, a call that meta
+// does not take is UNAVAILABLE.
+absl::StatusOr<Row> Write(DataService& server, WriteRequest request);
 
 // Visits the cells of the rows that start with `prefix`, at one read point.
 absl::Status Scan(DataService& server, const std::string& prefix,

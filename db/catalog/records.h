@@ -64,7 +64,6 @@ struct RegionRecord {
 struct TableEntry {
   TableRecord table;
   std::vector<RegionRecord> regions;  // In key order.
-  std::string stored_table;           // The bytes that `table` was read from.
 
   const std::string& name() const { return table.schema.table.name; }
 };

@@ -58,6 +58,30 @@ class BlockingAdmin final : public Admin {
   absl::Status Compact(absl::string_view table, Compaction kind) override {
     return Pass(&Admin::Compact, table, kind);
   }
+  absl::Status Split(absl::string_view table, absl::string_view key) override {
+    return Pass(&Admin::Split, table, key);
+  }
+  absl::Status Merge(absl::string_view table, uint64_t region,
+                     uint64_t neighbour) override {
+    return Pass(&Admin::Merge, table, region, neighbour);
+  }
+  absl::Status Move(absl::string_view table, uint64_t region,
+                    absl::string_view server) override {
+    return Pass(&Admin::Move, table, region, server);
+  }
+  absl::Status Drain(absl::string_view server, bool drain) override {
+    return Pass(&Admin::Drain, server, drain);
+  }
+  absl::StatusOr<int64_t> Balance() override { return Pass(&Admin::Balance); }
+  absl::Status SetBalancing(bool on) override {
+    return Pass(&Admin::SetBalancing, on);
+  }
+  absl::StatusOr<ClusterStatus> DescribeCluster() override {
+    return Pass(&Admin::DescribeCluster);
+  }
+  absl::StatusOr<std::vector<std::string>> Check() override {
+    return Pass(&Admin::Check);
+  }
 
  private:
   template <typename Result, typename... Parameters, typename... Arguments>

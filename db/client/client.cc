@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "absl/time/clock.h"
+#include "db/base/backoff.h"
 #include "db/base/clock.h"
 #include "db/base/cork.h"
-#include "db/client/backoff.h"
 #include "db/model/table_name.h"
 #include "stoa/status.h"
 

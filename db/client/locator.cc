@@ -3,7 +3,6 @@
 #include <memory>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "db/base/clock.h"
 #include "db/base/cork.h"
 #include "db/base/mutex.h"
@@ -15,19 +14,6 @@ namespace {
 
 constexpr absl::Duration kMetaTimeout = absl::Seconds(10);
 constexpr absl::Duration kStopCheckPeriod = absl::Milliseconds(20);
-
-// Stands in for the owner of a region that has none.
-class NoServer final : public DataService {
- public:
-  void Submit(Call& call) override {
-    call.reply.outcome = Outcome::kNotServing;
-    call.reply.status = absl::UnavailableError(
-        absl::StrCat("region ", call.region, " is offline"));
-    call.Finish();
-  }
-};
-
-constinit NoServer no_server;
 
 // Shared by the waiter and the service, either of which may leave first.
 struct MetaCall final : Call {
@@ -60,7 +46,7 @@ absl::StatusOr<std::vector<Route>> Locator::Locate(absl::string_view table) {
   for (RegionLocation& location : locations) {
     routes.push_back({location.id, std::move(location.range),
                       location.address.empty()
-                          ? &no_server
+                          ? &NoServer()
                           : &transport_.Server(location.address)});
   }
   return routes;

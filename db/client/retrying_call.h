@@ -4,7 +4,7 @@
 
 #include "absl/status/status.h"
 #include "absl/time/time.h"
-#include "db/client/backoff.h"
+#include "db/base/backoff.h"
 #include "db/client/client.h"
 #include "db/client/tickets.h"
 #include "db/client/timed_call.h"

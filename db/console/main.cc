@@ -1,10 +1,14 @@
 #include "apps/program.h"
+#include "db/console/check.h"
+#include "db/console/cluster_commands.h"
 #include "db/console/shell/shell.h"
 #include "db/console/start.h"
 
 int main(int argc, char** argv) {
   stoa::apps::Program program("stoa", "Runs and operates a Stoa database.");
   stoa::console::AddStartCommand(program);
+  stoa::console::AddClusterCommands(program);
+  stoa::console::AddCheckCommand(program);
   stoa::shell::AddShellCommand(program);
   return program.Run(argc, argv);
 }

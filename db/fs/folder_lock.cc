@@ -9,11 +9,13 @@
 
 namespace stoa {
 
-absl::StatusOr<FolderLock> FolderLock::Acquire(const std::string& folder) {
+absl::StatusOr<FolderLock> FolderLock::Acquire(const std::string& folder,
+                                               Mode mode) {
   const std::string path = JoinPath(folder, kFileName);
   STOA_ASSIGN_OR_RETURN(Descriptor file,
                         Descriptor::Open(path, O_RDWR | O_CREAT));
-  if (flock(file.get(), LOCK_EX | LOCK_NB) == 0) {
+  if (flock(file.get(), (mode == Mode::kAlone ? LOCK_EX : LOCK_SH) | LOCK_NB) ==
+      0) {
     return FolderLock(std::move(file));
   }
   if (errno != EWOULDBLOCK) return FileError(errno, "lock", path);

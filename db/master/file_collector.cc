@@ -92,6 +92,18 @@ absl::StatusOr<FilesByRegion> ListStoreFiles(FileSystem& fs) {
   return files;
 }
 
+// Whatever meta says afterwards, these logs get no more writes.
+absl::StatusOr<std::vector<std::string>> FenceStoppedServers(
+    const Cluster& cluster) {
+  STOA_ASSIGN_OR_RETURN(std::vector<std::string> servers,
+                        ListLogOwners(cluster.fs));
+  std::erase_if(servers, [&](const std::string& server) {
+    return !cluster.coordinator.HasStopped(server) ||
+           !FenceLogs(cluster.fs, server).ok();
+  });
+  return servers;
+}
+
 absl::StatusOr<References> ReadReferences(const Catalog& catalog) {
   References references;
   for (const absl::string_view table : {absl::string_view(), kMetaTable}) {
@@ -111,12 +123,10 @@ absl::StatusOr<References> ReadReferences(const Catalog& catalog) {
 absl::Status CollectFiles(const Cluster& cluster, const Catalog& catalog) {
   FileSystem& fs = cluster.fs;
   STOA_ASSIGN_OR_RETURN(const FilesByRegion files, ListStoreFiles(fs));
-  STOA_ASSIGN_OR_RETURN(std::vector<std::string> dead_servers,
-                        ListLogOwners(fs));
-  for (const LiveServer& live : cluster.coordinator.LiveServers()) {
-    std::erase(dead_servers, live.id.name);
-  }
+  STOA_ASSIGN_OR_RETURN(const std::vector<std::string> dead_servers,
+                        FenceStoppedServers(cluster));
   STOA_ASSIGN_OR_RETURN(const References references, ReadReferences(catalog));
+  STOA_RETURN_IF_ERROR(cluster.CheckOneDatabase());
 
   absl::Status status;
   for (const auto& [region, names] : files) {

@@ -1,35 +1,36 @@
 #pragma once
 
-#include <atomic>
+#include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "db/base/mutex.h"
-#include "db/base/periodic_task.h"
-#include "db/base/retry_pause.h"
-#include "db/catalog/catalog.h"
-#include "db/master/cluster.h"
+#include "db/master/assigner.h"
+#include "db/master/gardener.h"
+#include "db/master/mandate.h"
+#include "db/master/mover.h"
+#include "db/master/upkeep.h"
 #include "stoa/admin.h"
 
 namespace stoa {
 
-// Changes schemas, keeps every region served, and collects files. Each change
-// is one write to meta; what follows from it is repaired in the background if
-// it fails. Thread-safe.
+// Stands for election, and while it leads changes schemas, keeps every region
+// served, and collects files. Each change is one write to meta; what follows
+// from it is repaired in the background if it fails. Thread-safe.
 class Master final : public Admin {
  public:
   explicit Master(Cluster cluster);
+  ~Master() override { Stop(); }
 
-  // Recovers meta, then all that it can of the rest. Fails only if meta does.
-  absl::Status Start() ABSL_LOCKS_EXCLUDED(mu_);
-  // Ends the background work.
-  void Stop() { upkeep_.Stop(); }
-
-  // Never waits.
-  void CollectSoon();
+  // In a cluster it only stands for election. For a database in one process it
+  // recovers meta, then all that it can of the rest, and fails only if meta
+  // does; no other call may come before that.
+  absl::Status Start(const std::string& address);
+  // Ends the background work, and the retries of calls in progress.
+  void Stop();
 
   absl::Status CreateNamespace(absl::string_view name) override;
   absl::Status DropNamespace(absl::string_view name) override;
@@ -44,43 +45,56 @@ class Master final : public Admin {
   absl::Status DropTable(absl::string_view table) override;
   absl::StatusOr<std::vector<std::string>> ListTables() override;
   absl::StatusOr<TableStatus> DescribeTable(absl::string_view table) override;
+
+  // These are in master_regions.cc.
   absl::Status Flush(absl::string_view table) override;
   absl::Status Compact(absl::string_view table, Compaction kind) override;
+  absl::Status Split(absl::string_view table, absl::string_view key) override;
+  absl::Status Merge(absl::string_view table, uint64_t region,
+                     uint64_t neighbour) override;
+  absl::Status Move(absl::string_view table, uint64_t region,
+                    absl::string_view server) override;
+  absl::Status Drain(absl::string_view server, bool drain) override;
+  absl::StatusOr<int64_t> Balance() override;
+  absl::Status SetBalancing(bool on) override;
+  absl::StatusOr<ClusterStatus> DescribeCluster() override;
+  absl::StatusOr<std::vector<std::string>> Check() override;
 
  private:
+  using Edit = absl::FunctionRef<absl::Status(const MetaEditor&)>;
+
+  void StartUpkeep();
+  absl::Status Change(Edit edit);
+  // Also has the servers follow. `edit` gets the table's canonical name.
+  absl::Status ChangeTable(
+      absl::string_view table,
+      absl::FunctionRef<absl::Status(const MetaEditor&, const std::string&)>
+          edit);
   // Lets `edit` change a copy of the table's entry, and commits that.
-  absl::Status ChangeTable(absl::string_view table,
-                           absl::FunctionRef<absl::Status(TableEntry&)> edit)
-      ABSL_LOCKS_EXCLUDED(mu_);
+  absl::Status EditTable(
+      absl::string_view table,
+      absl::FunctionRef<absl::Status(const MetaEditor&, TableEntry&)> edit);
   absl::Status SetEnabled(absl::string_view table, bool enabled);
-  // As in Catalog, and has the servers follow.
-  absl::Status ReplaceTable(const TableEntry* before, const TableEntry* after)
-      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
-  absl::StatusOr<std::vector<RegionRecord>> NewRegions(
-      std::vector<KeyRange> ranges);
   absl::StatusOr<bool> HasNamespace(absl::string_view name);
   absl::Status RequireNamespace(absl::string_view name);
+
+  // Gives `attempt` the table as it is, until it succeeds or cannot.
+  absl::Status WithEnabledTable(
+      absl::string_view table,
+      absl::FunctionRef<absl::Status(const TableEntry&)> attempt);
   absl::Status OnEachServer(
       absl::string_view table,
       absl::FunctionRef<absl::Status(RegionHost&, absl::string_view)> work);
-
-  void RunUpkeep() ABSL_LOCKS_EXCLUDED(mu_);
-  void Repair() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
-  void Collect();
+  absl::Status SplitEachRegion(absl::string_view table);
+  absl::StatusOr<LiveServer> FindServer(absl::string_view address) const;
 
   const Cluster cluster_;
-  const Catalog catalog_;
-  std::atomic<bool> collection_due_ = false;
-
-  // Held for a whole change. Each settles meta before it reads, since the one
-  // before it may have failed and yet be about to land.
-  Mutex mu_;
-  // Something has failed, so the servers may not be doing what meta says.
-  bool repair_due_ ABSL_GUARDED_BY(mu_) = false;
-  RetryPause repair_pause_ ABSL_GUARDED_BY(mu_);
-
-  int rounds_ = 0;  // The upkeep's own.
-  PeriodicTask upkeep_;
+  const Catalog catalog_{cluster_.fs, cluster_.meta_server};
+  Mandate mandate_{cluster_, catalog_};
+  Assigner assigner_{cluster_, catalog_, mandate_};
+  Mover mover_{cluster_, catalog_, mandate_, assigner_};
+  Gardener gardener_{catalog_, mover_};
+  std::unique_ptr<Upkeep> upkeep_;
 };
 
 }  // namespace stoa

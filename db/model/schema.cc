@@ -120,6 +120,9 @@ void ForEachAttribute(TableSchema& table, const auto& visit) {
   visit("MEMSTORE_FLUSHSIZE", table.flush_bytes, NumberForm{1, kMaxInt64});
   visit("MAX_VALUE_SIZE", table.max_value_bytes,
         NumberForm{1, limits::kValueBytes});
+  visit("MAX_FILESIZE", table.split_bytes, NumberForm{1, kMaxInt64});
+  visit("MERGE_FILESIZE", table.merge_bytes, NumberForm{0, kMaxInt64});
+  visit("REGION_REPLICATION", table.replicas, NumberForm{1, limits::kReplicas});
 }
 
 Attributes AttributesOf(auto schema) {

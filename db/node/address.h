@@ -1,6 +1,7 @@
 #pragma once
 
-#include <optional>
+#include <string>
+#include <variant>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -8,10 +9,20 @@
 
 namespace stoa {
 
-// The server that `address` names, or nullopt if it is a folder's path. What
-// looks like a server's address gone wrong is an error, so that it never
+inline constexpr absl::string_view kClusterScheme = "zk://";
+
+struct FolderAddress {
+  std::string path;
+};
+
+struct ClusterAddress {
+  std::string zookeeper;  // For ZooKeeperOptions::address.
+};
+
+using Address = std::variant<FolderAddress, rpc::Endpoint, ClusterAddress>;
+
+// What looks like a server's address gone wrong is an error, so that it never
 // becomes a new folder.
-absl::StatusOr<std::optional<rpc::Endpoint>> ParseAddress(
-    absl::string_view address);
+absl::StatusOr<Address> ParseAddress(absl::string_view address);
 
 }  // namespace stoa

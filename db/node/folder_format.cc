@@ -4,8 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "absl/random/random.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "db/fs/folder_lock.h"
 #include "stoa/bytes.h"
 #include "stoa/status.h"
@@ -14,6 +16,7 @@ namespace stoa {
 namespace {
 
 constexpr absl::string_view kFormatName = "FORMAT";
+constexpr absl::string_view kIdName = "ID";
 constexpr absl::string_view kFormat = "stoa 1\n";
 
 // Whether a folder that has this in it still counts as empty.
@@ -44,8 +47,25 @@ absl::Status CheckFolderFormat(FileSystem& fs) {
       "', which this release cannot read; use the release that wrote it"));
 }
 
-absl::Status FormatFolder(FileSystem& fs) {
-  return PublishFile(fs, kFormatName, kFormat);
+absl::Status PrepareFolder(FileSystem& fs, bool create) {
+  absl::Status format = CheckFolderFormat(fs);
+  if (absl::IsNotFound(format) && create) {
+    format = PublishFile(fs, kFormatName, kFormat);
+    if (absl::IsAlreadyExists(format)) format = CheckFolderFormat(fs);
+  }
+  STOA_RETURN_IF_ERROR(format);
+  // The run that formatted it may have been killed before it synced.
+  return fs.SyncFolder("");
+}
+
+absl::StatusOr<std::string> DatabaseId(FileSystem& fs) {
+  absl::StatusOr<std::string> id = ReadFile(fs, kIdName);
+  if (!absl::IsNotFound(id.status())) return id;
+  const absl::Status published = PublishFile(
+      fs, kIdName,
+      absl::StrFormat("%08x-", absl::Uniform<uint32_t>(absl::BitGen())));
+  if (!absl::IsAlreadyExists(published)) STOA_RETURN_IF_ERROR(published);
+  return ReadFile(fs, kIdName);
 }
 
 }  // namespace stoa

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <string>
+
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "db/fs/file_system.h"
 
@@ -15,7 +18,11 @@ inline constexpr absl::string_view kSocketName = "stoa.sock";
 //   FAILED_PRECONDITION  it holds something else, or a newer format
 absl::Status CheckFolderFormat(FileSystem& fs);
 
-// Makes a database of a folder for which that is NOT_FOUND.
-absl::Status FormatFolder(FileSystem& fs);
+// Checks the format, or with `create` sets it up if need be. Several processes
+// may do so at once.
+absl::Status PrepareFolder(FileSystem& fs, bool create);
+
+// What tells a cluster's files from another's. The first call picks it.
+absl::StatusOr<std::string> DatabaseId(FileSystem& fs);
 
 }  // namespace stoa

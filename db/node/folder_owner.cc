@@ -1,7 +1,5 @@
 #include "db/node/folder_owner.h"
 
-#include <sys/resource.h>
-
 #include <utility>
 #include <vector>
 
@@ -10,7 +8,7 @@
 #include "db/base/clock.h"
 #include "db/fs/posix_file_system.h"
 #include "db/node/folder_format.h"
-#include "db/node/machine_memory.h"
+#include "db/node/resources.h"
 #include "db/rpc/remote_transport.h"
 #include "stoa/log.h"
 #include "stoa/status.h"
@@ -28,23 +26,11 @@ absl::Status Prepare(const std::string& folder, bool create) {
   return WithContext(format, "cannot open " + folder);
 }
 
-// Every store file and every client takes a descriptor.
-void RaiseDescriptorLimit() {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 }  // namespace
 
 absl::StatusOr<FolderAccess> ReachFolder(const std::string& folder,
                                          const OpenOptions& options) {
-  if (options.memory_bytes != 0 && options.memory_bytes < kLeastMemoryBytes) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "the memory setting must be at least ", kLeastMemoryBytes >> 20,
-        " MiB, not ", options.memory_bytes, " bytes"));
-  }
+  STOA_RETURN_IF_ERROR(CheckMemorySetting(options.memory_bytes));
   STOA_RETURN_IF_ERROR(Prepare(folder, options.create));
   STOA_ASSIGN_OR_RETURN(const rpc::Endpoint socket,
                         rpc::Endpoint::UnixSocket(folder, kSocketName));
@@ -74,9 +60,7 @@ absl::StatusOr<std::unique_ptr<FolderOwner>> FolderOwner::Start(
       owner->node_,
       LocalNode::Start({.fs = NewPosixFileSystem(folder),
                         .create = options.create,
-                        .memory_bytes = options.memory_bytes != 0
-                                            ? options.memory_bytes
-                                            : UsableMemoryBytes() / 4}));
+                        .memory_bytes = MemoryFor(options.memory_bytes)}));
   std::vector<rpc::Endpoint> endpoints;
   if (port) endpoints.push_back(*std::move(port));
   if (options.share) {

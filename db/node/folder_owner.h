@@ -16,9 +16,6 @@
 
 namespace stoa {
 
-// Less is a size whose unit was left out.
-inline constexpr int64_t kLeastMemoryBytes = 16 << 20;
-
 // A folder's lock, or the way to the program that holds it and shares the
 // folder.
 using FolderAccess = std::variant<FolderLock, std::shared_ptr<Transport>>;

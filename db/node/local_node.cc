@@ -14,6 +14,8 @@
 namespace stoa {
 namespace {
 
+constexpr const char* kAddress = "local";
+
 class Node final : public LocalNode {
  public:
   explicit Node(std::shared_ptr<FileSystem> fs) : fs_(std::move(fs)) {}
@@ -21,24 +23,21 @@ class Node final : public LocalNode {
 
   absl::Status Boot(const NodeOptions& options) {
     STOA_ASSIGN_OR_RETURN(
-        server_,
-        RegionServer::Start(
-            {.fs = *fs_,
-             .clock = *options.clock,
-             .coordinator = coordinator_,
-             .tuning = options.tuning,
-             .memory_bytes = options.memory_bytes,
-             .address = "local",
-             .random = absl::Uniform<uint64_t>(absl::BitGen()),
-             // No region opens before there is a master.
-             .on_files_released = [this] { master_->CollectSoon(); }}));
+        server_, RegionServer::Start(
+                     {.fs = *fs_,
+                      .clock = *options.clock,
+                      .coordinator = coordinator_,
+                      .tuning = options.tuning,
+                      .memory_bytes = options.memory_bytes,
+                      .random = absl::Uniform<uint64_t>(absl::BitGen())}));
+    STOA_RETURN_IF_ERROR(server_->Join(kAddress));
     master_ = std::make_unique<Master>(
         Cluster{*fs_, coordinator_, server_->data(),
                 [this](const ServerId& /*the only one*/) -> RegionHost& {
                   return *server_;
                 },
                 options.tuning});
-    return master_->Start();
+    return master_->Start(kAddress);
   }
 
   absl::Status Stop() override {
@@ -73,12 +72,7 @@ absl::StatusOr<std::shared_ptr<LocalNode>> StartNode(
 
 absl::StatusOr<std::shared_ptr<LocalNode>> LocalNode::Start(
     const NodeOptions& options) {
-  absl::Status format = CheckFolderFormat(*options.fs);
-  if (absl::IsNotFound(format) && options.create)
-    format = FormatFolder(*options.fs);
-  STOA_RETURN_IF_ERROR(format);
-  // The run that formatted it may have been killed before it synced.
-  STOA_RETURN_IF_ERROR(options.fs->SyncFolder(""));
+  STOA_RETURN_IF_ERROR(PrepareFolder(*options.fs, options.create));
   absl::StatusOr<std::shared_ptr<LocalNode>> node = StartNode(options);
   if (absl::IsResourceExhausted(node.status())) {
     GiveUpSpaceReserve(*options.fs);

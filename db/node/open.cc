@@ -1,12 +1,13 @@
 #include <memory>
-#include <optional>
 #include <string>
 #include <utility>
 #include <variant>
 
 #include "db/client/connect.h"
+#include "db/coord/zookeeper_coordinator.h"
 #include "db/node/address.h"
 #include "db/node/folder_owner.h"
+#include "db/rpc/cluster_transport.h"
 #include "db/rpc/remote_transport.h"
 #include "stoa/database.h"
 #include "stoa/status.h"
@@ -24,16 +25,35 @@ absl::StatusOr<std::shared_ptr<Transport>> OpenFolder(
   return std::shared_ptr<Transport>(owner, &owner->node());
 }
 
+absl::StatusOr<std::shared_ptr<Transport>> OpenCluster(
+    const ClusterAddress& cluster, const OpenOptions& options) {
+  STOA_ASSIGN_OR_RETURN(
+      std::shared_ptr<Coordinator> coordinator,
+      ConnectToZooKeeper({.address = cluster.zookeeper,
+                          .connect_timeout = options.connect_timeout,
+                          .role = ZooKeeperOptions::Role::kClient}));
+  return rpc::DialCluster(std::move(coordinator),
+                          {.connect_timeout = options.connect_timeout});
+}
+
+absl::StatusOr<std::shared_ptr<Transport>> Reach(const Address& address,
+                                                 const OpenOptions& options) {
+  if (const auto* server = std::get_if<rpc::Endpoint>(&address)) {
+    return rpc::Dial(*server, {.connect_timeout = options.connect_timeout});
+  }
+  if (const auto* cluster = std::get_if<ClusterAddress>(&address)) {
+    return OpenCluster(*cluster, options);
+  }
+  return OpenFolder(std::get<FolderAddress>(address).path, options);
+}
+
 }  // namespace
 
 absl::StatusOr<Database> Open(absl::string_view address,
                               const OpenOptions& options) {
-  STOA_ASSIGN_OR_RETURN(const std::optional<rpc::Endpoint> server,
-                        ParseAddress(address));
-  STOA_ASSIGN_OR_RETURN(
-      std::shared_ptr<Transport> transport,
-      server ? rpc::Dial(*server, {.connect_timeout = options.connect_timeout})
-             : OpenFolder(std::string(address), options));
+  STOA_ASSIGN_OR_RETURN(const Address parsed, ParseAddress(address));
+  STOA_ASSIGN_OR_RETURN(std::shared_ptr<Transport> transport,
+                        Reach(parsed, options));
   return Connect(std::move(transport));
 }
 

@@ -2,10 +2,25 @@
 
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "db/base/cork.h"
 #include "db/base/latch.h"
 
 namespace stoa {
+
+DataService& NoServer() {
+  static constinit struct Offline final : DataService {
+    void Submit(Call& call) override {
+      call.reply.outcome = Outcome::kNotServing;
+      call.reply.status = absl::UnavailableError(
+          call.region == kMetaRegion
+              ? "no region server has the meta table"
+              : absl::StrCat("region ", call.region, " is offline"));
+      call.Finish();
+    }
+  } offline;
+  return offline;
+}
 
 Reply CallAndWait(DataService& service, RegionId region, Request request) {
   struct WaitedCall final : Call {

@@ -79,6 +79,9 @@ class DataService {
   virtual void Submit(Call& call) = 0;
 };
 
+// Stands in for the owner of a region that has none.
+DataService& NoServer();
+
 // Submits a call and waits for it, with no retry.
 Reply CallAndWait(DataService& service, RegionId region, Request request);
 

@@ -5,6 +5,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "db/protocol/data_service.h"
+#include "db/protocol/region_host.h"
 #include "stoa/admin.h"
 
 namespace stoa {
@@ -26,6 +27,13 @@ class Transport {
   // False if no call can end as kLost and be worth sending again, as within one
   // process. Writes then need no CallId.
   virtual bool CanLoseReplies() const = 0;
+};
+
+// Also reaches what region servers offer to masters. Calls to a server end
+// when the coordinator loses it.
+class ClusterTransport : public Transport {
+ public:
+  virtual RegionHost& Host(absl::string_view address) = 0;
 };
 
 }  // namespace stoa

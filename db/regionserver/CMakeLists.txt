@@ -1,1 +1,1 @@
-stoa_library(regionserver PUBLIC stoa_catalog)
+stoa_library(regionserver PUBLIC stoa_catalog PRIVATE stoa_client)

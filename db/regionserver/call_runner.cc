@@ -19,6 +19,10 @@ constexpr PageLimits kQuickScan = {
 // Room for the row that takes a page past its size.
 constexpr size_t kPageSlackBytes = 16 << 10;
 
+absl::Status LeaseLapsed() {
+  return absl::UnavailableError("the server has lost touch with ZooKeeper");
+}
+
 }  // namespace
 
 void CallRunner::Submit(Call& call) {
@@ -46,9 +50,11 @@ CallRunner::Step CallRunner::Dispatch(Call& call, bool may_block) {
   if (hosted == nullptr) [[unlikely]]
     return NotServing(call);
   if (!hosted->serving()) [[unlikely]] {
-    call.reply.status = hosted->failure();
-    return call.reply.status.ok() ? NotServing(call) : Step::kReplied;
+    absl::Status failure = hosted->failure();
+    return failure.ok() ? NotServing(call)
+                        : Refuse(call, Outcome::kAnswered, std::move(failure));
   }
+  hosted->CountRequest();
   if (std::holds_alternative<GetRequest>(call.request)) {
     return Get(call, *hosted, may_block);
   }
@@ -64,7 +70,7 @@ CallRunner::Step CallRunner::Get(Call& call, HostedRegion& hosted,
   if (!hosted.identity().range.Contains(request.row)) return NotServing(call);
   absl::Status status =
       hosted.region().Get(request, may_block, call.reply.cells);
-  return status.ok() ? Step::kReplied : Fail(call, hosted, std::move(status));
+  return status.ok() ? Answer(call) : Fail(call, hosted, std::move(status));
 }
 
 CallRunner::Step CallRunner::Write(Call& call, HostedRegion& hosted,
@@ -73,6 +79,9 @@ CallRunner::Step CallRunner::Write(Call& call, HostedRegion& hosted,
   const auto& request = std::get<WriteRequest>(call.request);
   for (const RowMutation& row : request.rows) {
     if (!hosted.identity().range.Contains(row.row())) return NotServing(call);
+  }
+  if (!server_.HoldsLease()) [[unlikely]] {
+    return Refuse(call, Outcome::kNotServing, LeaseLapsed());
   }
   Wal& wal = *hosted.lane().wal;
   if (absl::Status health = wal.health(); !health.ok()) {
@@ -84,11 +93,8 @@ CallRunner::Step CallRunner::Write(Call& call, HostedRegion& hosted,
   if (!cost.ok()) return Refuse(call, Outcome::kBusy, cost.status());
 
   const absl::StatusOr<Start> start = hosted.region().writer().Write(
-      request, may_block, [&call](WriteAnswer answer) {
-        call.reply.status = std::move(answer.status);
-        call.reply.applied = answer.applied;
-        call.reply.cells = std::move(answer.values);
-        call.Finish();
+      request, may_block, [this, &call](WriteAnswer answer) {
+        FinishWrite(call, std::move(answer));
       });
   if (!start.ok()) return Fail(call, hosted, start.status());
   switch (*start) {
@@ -111,6 +117,20 @@ CallRunner::Step CallRunner::Write(Call& call, HostedRegion& hosted,
     wal.CommitSoon();
   }
   return Step::kLogging;
+}
+
+void CallRunner::FinishWrite(Call& call, WriteAnswer answer) const {
+  call.reply.status = std::move(answer.status);
+  call.reply.applied = answer.applied;
+  call.reply.cells = std::move(answer.values);
+  // A sync proves that the log is not fenced, but not every answer needs one.
+  if (!server_.HoldsLease()) [[unlikely]] {
+    call.reply = {Outcome::kLost, LeaseLapsed()};
+  } else if (server_.in_cluster && !call.reply.status.ok() &&
+             absl::IsDeadlineExceeded(call.reply.status)) [[unlikely]] {
+    call.reply.outcome = Outcome::kLost;
+  }
+  call.Finish();
 }
 
 CallRunner::Step CallRunner::Scan(Call& call,
@@ -157,7 +177,7 @@ CallRunner::Step CallRunner::ReadPage(Call& call, OpenScanner open,
     ++open.next_page;
     reply.scanner = server_.scanners.Park(std::move(open));
   }
-  return Step::kReplied;
+  return Answer(call);
 }
 
 void CallRunner::RunInPool(Call& call) {
@@ -185,26 +205,36 @@ void CallRunner::RunInPool(Call& call) {
   call.Finish();
 }
 
+CallRunner::Step CallRunner::Answer(Call& call) const {
+  if (server_.HoldsLease()) [[likely]] {
+    return Step::kReplied;
+  }
+  return Refuse(call, Outcome::kNotServing, LeaseLapsed());
+}
+
 CallRunner::Step CallRunner::Refuse(Call& call, Outcome outcome,
-                                    absl::Status why) {
+                                    absl::Status why) const {
+  if (server_.in_cluster && absl::IsUnavailable(why)) {
+    outcome = Outcome::kNotServing;
+  }
   call.reply = {outcome, std::move(why)};
   return Step::kReplied;
 }
 
-CallRunner::Step CallRunner::NotServing(Call& call) {
+CallRunner::Step CallRunner::NotServing(Call& call) const {
   return Refuse(call, Outcome::kNotServing,
                 absl::UnavailableError(absl::StrCat(
                     "region ", call.region, " is not being served here")));
 }
 
 CallRunner::Step CallRunner::Fail(Call& call, const HostedRegion& hosted,
-                                  absl::Status status) {
+                                  absl::Status status) const {
   if (IsWouldBlock(status)) {
     call.reply = {};
     return Step::kWouldBlock;
   }
   // Once a region has closed, its files may go at any time.
-  if (!hosted.serving()) return NotServing(call);
+  if (!hosted.serving() || !server_.HoldsLease()) return NotServing(call);
   return Refuse(call, Outcome::kAnswered, std::move(status));
 }
 

@@ -37,15 +37,18 @@ class CallRunner final : public DataService {
   Step Dispatch(Call& call, bool may_block);
   Step Get(Call& call, HostedRegion& hosted, bool may_block);
   Step Write(Call& call, HostedRegion& hosted, bool may_block);
+  void FinishWrite(Call& call, WriteAnswer answer) const;
   Step Scan(Call& call, const std::shared_ptr<HostedRegion>& hosted,
             bool may_block);
   Step ReadPage(Call& call, OpenScanner open, bool may_block);
   void RunInPool(Call& call) ABSL_LOCKS_EXCLUDED(mu_);
 
-  static Step Refuse(Call& call, Outcome outcome, absl::Status why);
-  static Step NotServing(Call& call);
-  // Ends a read that has failed.
-  static Step Fail(Call& call, const HostedRegion& hosted, absl::Status status);
+  // Ends a read that has succeeded.
+  Step Answer(Call& call) const;
+  Step Refuse(Call& call, Outcome outcome, absl::Status why) const;
+  Step NotServing(Call& call) const;
+  // Ends a call that has failed.
+  Step Fail(Call& call, const HostedRegion& hosted, absl::Status status) const;
 
   ServerState& server_;
   Maintenance& maintenance_;

@@ -8,12 +8,14 @@
 namespace stoa {
 
 HostedRegion::HostedRegion(std::string table, RegionRecord record,
-                           const Catalog& catalog, WriteLane& lane)
+                           const Catalog& catalog, WriteLane& lane,
+                           const Lease& lease)
     : table_(std::move(table)),
       identity_{record.id, record.place.range, record.version.epoch},
       log_(record.place.log),
       catalog_(catalog),
       lane_(lane),
+      lease_(lease),
       record_(std::move(record)) {}
 
 absl::Status HostedRegion::Open(
@@ -34,8 +36,8 @@ absl::Status HostedRegion::Open(
 }
 
 absl::Status HostedRegion::StartServing() {
-  if (log_) {
-    STOA_RETURN_IF_ERROR(region_->flusher().Flush());
+  if (log_) STOA_RETURN_IF_ERROR(region_->flusher().Flush());
+  {
     const MutexLock lock(mu_);
     record_.place.log.reset();
     STOA_RETURN_IF_ERROR(CommitLocked(record_.manifest));
@@ -53,16 +55,16 @@ void HostedRegion::ApplySchema(
   flush_bytes_ = schema->table.flush_bytes;
 }
 
+void HostedRegion::Tidy() {
+  if (serving() && region_->flusher().Flush().ok()) {
+    region_->compactor().RunQuick().IgnoreError();
+  }
+}
+
 absl::Status HostedRegion::Release() {
   set_failure(absl::OkStatus());
   stage_ = Stage::kClosing;
-  if (region_ != nullptr) {
-    region_->writer().Close();
-    STOA_RETURN_IF_ERROR(region_->flusher().Flush());
-    // The data is safe whether or not this works.
-    region_->compactor().RunQuick().IgnoreError();
-    STOA_RETURN_IF_ERROR(region_->Close());
-  }
+  if (region_ != nullptr) STOA_RETURN_IF_ERROR(region_->Close());
   const MutexLock lock(mu_);
   record_.place.owner = {};
   return CommitLocked(record_.manifest);
@@ -77,6 +79,23 @@ absl::Status HostedRegion::Named(const absl::Status& status) const {
   if (status.ok()) return status;
   return WithContext(
       status, absl::StrFormat("table '%s', region %d", table_, identity_.id));
+}
+
+RegionReport HostedRegion::Report() const {
+  RegionReport report{.tenure = tenure(), .requests = requests_};
+  const Stage stage = stage_;
+  if (stage == Stage::kServing) {
+    const RegionSize size = region_->size();
+    report.file_bytes = size.bytes;
+    report.local_bytes = size.local_bytes;
+  } else if (const absl::Status cause = failure(); !cause.ok()) {
+    report.problem = std::string(cause.message());
+  } else {
+    report.problem = stage == Stage::kClosing ? "it is closing"
+                     : log_                   ? "it is replaying a log"
+                                              : "it is opening";
+  }
+  return report;
 }
 
 std::optional<uint64_t> HostedRegion::OldestLogFile() const {
@@ -105,6 +124,11 @@ absl::Status HostedRegion::Commit(const Manifest& manifest) {
 }
 
 absl::Status HostedRegion::CommitLocked(std::string manifest) {
+  // So at most one commit can follow the lease's end. Meta's own record, which
+  // is not replaced by a conditional write, relies on that.
+  if (!lease_.Holds()) {
+    return absl::UnavailableError("the server's lease has lapsed");
+  }
   ++record_.version.revision;
   RegionRecord next{record_.id, record_.version, record_.place,
                     std::move(manifest)};

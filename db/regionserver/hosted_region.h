@@ -10,7 +10,9 @@
 #include "db/base/mutex.h"
 #include "db/base/shared_status.h"
 #include "db/catalog/catalog.h"
+#include "db/coord/lease.h"
 #include "db/engine/region.h"
+#include "db/protocol/region_host.h"
 #include "db/regionserver/write_lane.h"
 
 namespace stoa {
@@ -29,10 +31,11 @@ class HostedRegion final : private ManifestSink {
   };
 
   HostedRegion(std::string table, RegionRecord record, const Catalog& catalog,
-               WriteLane& lane);
+               WriteLane& lane, const Lease& lease);
 
   const std::string& table() const { return table_; }
   const RegionIdentity& identity() const { return identity_; }
+  Tenure tenure() const { return {identity_.id, identity_.epoch}; }
   const std::optional<UnreplayedLog>& log() const { return log_; }
   WriteLane& lane() const { return lane_; }
   Stage stage() const { return stage_; }
@@ -44,8 +47,14 @@ class HostedRegion final : private ManifestSink {
                     const std::shared_ptr<const RegionSchema>& schema);
   void MarkReplayed() { stage_ = Stage::kReplayed; }
   // Makes what was replayed durable, and gives up the log that it came from.
+  // Its commit also tells the master that this server's log matters from now
+  // on.
   absl::Status StartServing() ABSL_LOCKS_EXCLUDED(mu_);
   void ApplySchema(const std::shared_ptr<const RegionSchema>& schema);
+  // Flushes and runs the quick compactions, as far as that works. A process
+  // that lives for just a few writes would otherwise leave ever more small
+  // files.
+  void Tidy();
   // Flushes, and tells meta that the region has no owner.
   absl::Status Release() ABSL_LOCKS_EXCLUDED(mu_);
   // Stops all work, and leaves meta as it is.
@@ -57,6 +66,13 @@ class HostedRegion final : private ManifestSink {
 
   // The status, with the names of the region and its table.
   absl::Status Named(const absl::Status& status) const;
+
+  RegionReport Report() const;
+  // Cheap, at the price of missing some that come at once.
+  void CountRequest() {
+    requests_.store(requests_.load(std::memory_order_relaxed) + 1,
+                    std::memory_order_relaxed);
+  }
 
   // The first file of this server's log that the region needs, if any.
   std::optional<uint64_t> OldestLogFile() const;
@@ -82,11 +98,13 @@ class HostedRegion final : private ManifestSink {
   const std::optional<UnreplayedLog> log_;
   const Catalog& catalog_;
   WriteLane& lane_;
+  const Lease& lease_;
   std::atomic<Stage> stage_ = Stage::kAssigned;
   std::atomic<bool> has_served_ = false;
   std::atomic<int64_t> flush_bytes_ = 0;
   std::atomic<bool> was_full_ = false;
   std::atomic<double> file_pressure_ = 0;
+  std::atomic<int64_t> requests_ = 0;
 
   Mutex mu_;  // Held across a commit.
   // With the last manifest that meta is known to have taken.

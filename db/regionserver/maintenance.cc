@@ -41,10 +41,8 @@ double FilePressure(const RegionView& view, const Tuning& tuning) {
 
 }  // namespace
 
-Maintenance::Maintenance(ServerState& server,
-                         std::function<void()> on_files_released)
+Maintenance::Maintenance(ServerState& server)
     : server_(server),
-      on_files_released_(std::move(on_files_released)),
       flushers_("flush", kFlushThreads),
       compactors_("compaction", kCompactionThreads),
       rounds_("maintenance", server.tuning.maintenance_period,
@@ -125,7 +123,7 @@ void Maintenance::TendLane(WriteLane& lane, absl::string_view table,
   for (const std::shared_ptr<HostedRegion>& hosted : regions) {
     released |= hosted->region().ledger().ReleaseFiles().value_or(false);
   }
-  if (released) on_files_released_();
+  if (released) ++file_releases_;
 }
 
 void Maintenance::DropScanners() {

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <vector>
 
@@ -21,12 +20,14 @@ namespace stoa {
 // scanners, log files and store files that are no longer needed. Thread-safe.
 class Maintenance {
  public:
-  // `on_files_released` says that the master has something to collect.
-  Maintenance(ServerState& server, std::function<void()> on_files_released);
+  explicit Maintenance(ServerState& server);
 
   // Brings the next round forward if the write has made that worthwhile. Cheap.
   void NoteWrite(HostedRegion& region);
   void Wake() { rounds_.Wake(); }
+
+  // As in ServerReport.
+  uint64_t file_releases() const { return file_releases_; }
 
   // Starts no more jobs.
   void StopRounds() ABSL_LOCKS_EXCLUDED(mu_);
@@ -64,7 +65,7 @@ class Maintenance {
                 RetryPause& pause) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
 
   ServerState& server_;
-  const std::function<void()> on_files_released_;
+  std::atomic<uint64_t> file_releases_ = 0;
   Throttle compaction_pace_;
   // When the MemStores reach this size, another round is due.
   std::atomic<int64_t> wake_at_bytes_ = 0;

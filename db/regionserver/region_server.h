@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <string>
 
@@ -13,10 +12,12 @@
 #include "db/fs/file_system.h"
 #include "db/protocol/data_service.h"
 #include "db/protocol/region_host.h"
+#include "db/protocol/transport.h"
 
 namespace stoa {
 
-// Hosts the regions that meta gives it. Thread-safe.
+// Hosts the regions that meta gives it, for one run under one name.
+// Thread-safe.
 class RegionServer : public RegionHost {
  public:
   // Everything that the references name must outlive the server.
@@ -24,25 +25,37 @@ class RegionServer : public RegionHost {
     FileSystem& fs;
     const Clock& clock;
     Coordinator& coordinator;
+    Transport* peers = nullptr;  // Null if it is the database's only server.
     Tuning tuning;
     int64_t memory_bytes = 0;
-    std::string address;
-    // Names this run of the server, and salts its logs.
+    // Starts the server's name, and tells it from those of other databases.
+    std::string database_id;
+    // Ends the name, and salts the logs.
     uint64_t random = 0;
-    // Tells the master that meta no longer names some files. Must not block.
-    std::function<void()> on_files_released;
   };
 
-  // Starts its logs and registers. It has no region until it is told to
-  // reconcile.
-  static absl::StatusOr<std::unique_ptr<RegionServer>> Start(Options options);
+  // Starts its logs.
+  static absl::StatusOr<std::unique_ptr<RegionServer>> Start(
+      const Options& options);
   // Stops the server.
   virtual ~RegionServer() = default;
 
   virtual DataService& data() = 0;
 
-  // Finishes the calls in flight, and flushes and gives up every region. After
-  // an error the writes are still in the log.
+  // Makes it known to the master, which then gives it regions. Call it once.
+  virtual absl::Status Join(const std::string& address) = 0;
+
+  // An error says why this run must end, so that others can take over: its
+  // session has expired, or its log is fenced or keeps failing. Call it
+  // regularly, from one thread.
+  virtual absl::Status CheckFitToServe() = 0;
+
+  // Has the master move the regions to other servers. Returns when none is
+  // left, or when there is no master, no other server, or no progress.
+  virtual void Drain() = 0;
+
+  // Finishes the calls in flight, and flushes and gives up every region if it
+  // is fit to. Whatever is not flushed is still in the log.
   virtual absl::Status Stop() = 0;
 };
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "db/catalog/log_folders.h"
+#include "db/coord/coordinator.h"
 #include "db/engine/context.h"
 #include "db/regionserver/region_map.h"
 #include "db/regionserver/scanner_table.h"
@@ -19,8 +21,9 @@ struct ServerState {
   static constexpr int64_t kMetaMemoryBytes = 64 << 20;
 
   ServerState(FileSystem& fs, const Clock& clock, const Tuning& settings,
-              int64_t memory_bytes, uint64_t random)
-      : tuning(settings),
+              int64_t memory_bytes, uint64_t random, bool has_peers)
+      : in_cluster(has_peers),
+        tuning(settings),
         cache(memory_bytes / 100 * kCachePercent),
         mob(fs, cache),
         engine{fs, clock, tuning, cache, mob},
@@ -31,6 +34,13 @@ struct ServerState {
     return kind == LogKind::kMeta ? meta_lane : data_lane;
   }
 
+  // Whether what the server has read so far is still the newest there is.
+  bool HoldsLease() const { return membership->lease().Holds(); }
+
+  // Others can take over its regions, so no trouble of its own is final.
+  const bool in_cluster;
+  // Set once, before the first region comes.
+  std::unique_ptr<Membership> membership;
   const Tuning tuning;
   BlockCache cache;
   MobReader mob;

@@ -2,7 +2,7 @@ pkg_check_modules(grpc REQUIRED IMPORTED_TARGET GLOBAL grpc++ protobuf)
 find_program(PROTOC protoc REQUIRED)
 find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)
 
-set(protos admin calls services tables)
+set(protos admin calls host services tables)
 list(TRANSFORM protos PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/proto/stoa/v1/" OUTPUT_VARIABLE inputs)
 list(TRANSFORM inputs APPEND .proto)
 list(TRANSFORM protos PREPEND "${CMAKE_CURRENT_BINARY_DIR}/stoa/v1/" OUTPUT_VARIABLE stems)
@@ -19,5 +19,5 @@ add_library(stoa_proto STATIC ${sources})
 target_include_directories(stoa_proto SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(stoa_proto PUBLIC PkgConfig::grpc)
 
-# Other folders include only endpoint.h, remote_transport.h and server.h, which hide gRPC.
-stoa_library(rpc PUBLIC stoa_fs stoa_protocol PRIVATE stoa_client stoa_proto)
+# Other folders include only endpoint.h, server.h and the two transports, which hide gRPC.
+stoa_library(rpc PUBLIC stoa_coord stoa_fs stoa_protocol PRIVATE stoa_client stoa_proto)

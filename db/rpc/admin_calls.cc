@@ -72,6 +72,11 @@ void Encode(const RegionStatus& region, v1::RegionStatus& to) {
   to.set_start(region.range.start);
   to.set_stop(region.range.stop);
   to.set_server(region.server);
+  to.set_locality(region.locality);
+  to.set_requests(region.requests);
+  to.set_problem(region.problem);
+  for (const std::string& server : region.secondaries)
+    to.add_secondaries(server);
   for (const StoreStatus& store : region.stores) {
     v1::StoreStatus& added = *to.add_stores();
     added.set_family(store.family);
@@ -84,6 +89,11 @@ void Encode(const RegionStatus& region, v1::RegionStatus& to) {
 
 RegionStatus Decode(const v1::RegionStatus& from) {
   RegionStatus region{from.id(), {from.start(), from.stop()}, from.server()};
+  region.locality = from.locality();
+  region.requests = from.requests();
+  region.problem = from.problem();
+  region.secondaries.assign(from.secondaries().begin(),
+                            from.secondaries().end());
   for (const v1::StoreStatus& store : from.stores()) {
     region.stores.push_back({store.family(), store.files(), store.file_bytes(),
                              store.mob_files(), store.mob_file_bytes()});
@@ -169,6 +179,55 @@ class RemoteAdmin final : public Admin {
                table);
   }
 
+  absl::Status Split(absl::string_view table, absl::string_view key) override {
+    AdminRequest request = RequestTo(AdminRequest::SPLIT, table);
+    request.set_key(std::string(key));
+    return Ask(request).status();
+  }
+  absl::Status Merge(absl::string_view table, uint64_t region,
+                     uint64_t neighbour) override {
+    AdminRequest request = RequestTo(AdminRequest::MERGE, table);
+    request.set_region(region);
+    request.set_neighbour(neighbour);
+    return Ask(request).status();
+  }
+  absl::Status Move(absl::string_view table, uint64_t region,
+                    absl::string_view server) override {
+    AdminRequest request = RequestTo(AdminRequest::MOVE, table);
+    request.set_region(region);
+    request.set_server(std::string(server));
+    return Ask(request).status();
+  }
+  absl::Status Drain(absl::string_view server, bool drain) override {
+    AdminRequest request = RequestTo(AdminRequest::DRAIN);
+    request.set_server(std::string(server));
+    request.set_on(drain);
+    return Ask(request).status();
+  }
+  absl::StatusOr<int64_t> Balance() override {
+    STOA_ASSIGN_OR_RETURN(const v1::AdminReply reply,
+                          Ask(RequestTo(AdminRequest::BALANCE)));
+    return reply.moved();
+  }
+  absl::Status SetBalancing(bool on) override {
+    AdminRequest request = RequestTo(AdminRequest::SET_BALANCING);
+    request.set_on(on);
+    return Ask(request).status();
+  }
+
+  absl::StatusOr<ClusterStatus> DescribeCluster() override {
+    STOA_ASSIGN_OR_RETURN(const v1::AdminReply reply,
+                          Ask(RequestTo(AdminRequest::DESCRIBE_CLUSTER)));
+    ClusterStatus status{reply.master(), reply.balancing()};
+    for (const v1::ServerStatus& server : reply.servers()) {
+      status.servers.push_back({server.address(), server.draining(),
+                                server.has_meta(), server.regions(),
+                                server.problem()});
+    }
+    return status;
+  }
+  absl::StatusOr<Names> Check() override { return List(AdminRequest::CHECK); }
+
  private:
   absl::StatusOr<v1::AdminReply> Ask(const AdminRequest& request) {
     STOA_ASSIGN_OR_RETURN(v1::AdminReply reply, send_(request));
@@ -222,6 +281,28 @@ absl::Status Answer(const absl::StatusOr<TableStatus>& table,
   return Encode(table->schema, *reply.mutable_schema());
 }
 
+absl::Status Answer(const absl::StatusOr<int64_t>& moved,
+                    v1::AdminReply& reply) {
+  reply.set_moved(moved.value_or(0));
+  return moved.status();
+}
+
+absl::Status Answer(const absl::StatusOr<ClusterStatus>& cluster,
+                    v1::AdminReply& reply) {
+  STOA_RETURN_IF_ERROR(cluster.status());
+  reply.set_master(cluster->master);
+  reply.set_balancing(cluster->balancing);
+  for (const ServerStatus& server : cluster->servers) {
+    v1::ServerStatus& added = *reply.add_servers();
+    added.set_address(server.address);
+    added.set_draining(server.draining);
+    added.set_has_meta(server.has_meta);
+    added.set_regions(server.regions);
+    added.set_problem(server.problem);
+  }
+  return absl::OkStatus();
+}
+
 absl::Status Dispatch(const AdminRequest& request, Admin& admin,
                       v1::AdminReply& reply) {
   const std::string& name = request.name();
@@ -254,6 +335,22 @@ absl::Status Dispatch(const AdminRequest& request, Admin& admin,
       return admin.Compact(name, Compaction::kMinor);
     case AdminRequest::MAJOR_COMPACT:
       return admin.Compact(name, Compaction::kMajor);
+    case AdminRequest::SPLIT:
+      return admin.Split(name, request.key());
+    case AdminRequest::MERGE:
+      return admin.Merge(name, request.region(), request.neighbour());
+    case AdminRequest::MOVE:
+      return admin.Move(name, request.region(), request.server());
+    case AdminRequest::DRAIN:
+      return admin.Drain(request.server(), request.on());
+    case AdminRequest::BALANCE:
+      return Answer(admin.Balance(), reply);
+    case AdminRequest::SET_BALANCING:
+      return admin.SetBalancing(request.on());
+    case AdminRequest::DESCRIBE_CLUSTER:
+      return Answer(admin.DescribeCluster(), reply);
+    case AdminRequest::CHECK:
+      return Answer(admin.Check(), reply);
     default:
       return UnknownEnum("operation", request.operation());
   }
@@ -268,7 +365,9 @@ std::unique_ptr<Admin> NewRemoteAdmin(AdminSender send) {
 bool IsReadOnly(const AdminRequest& request) {
   return request.operation() == AdminRequest::LIST_NAMESPACES ||
          request.operation() == AdminRequest::LIST_TABLES ||
-         request.operation() == AdminRequest::DESCRIBE_TABLE;
+         request.operation() == AdminRequest::DESCRIBE_TABLE ||
+         request.operation() == AdminRequest::DESCRIBE_CLUSTER ||
+         request.operation() == AdminRequest::CHECK;
 }
 
 v1::AdminReply RunAdminRequest(const AdminRequest& request, Admin& admin) {

@@ -7,17 +7,31 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "db/fs/path.h"
 #include "stoa/status.h"
 
 namespace stoa::rpc {
 namespace {
+
+bool IsIpAddress(int family, absl::string_view text) {
+  in6_addr unused;
+  return inet_pton(family, std::string(text).c_str(), &unused) == 1;
+}
+
+bool IsHostName(absl::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](char each) {
+    return absl::ascii_isalnum(each) || absl::StrContains(".-_", each);
+  });
+}
 
 // Returns 0 or an errno.
 int TryBind(const addrinfo& address) {
@@ -39,6 +53,29 @@ Endpoint Endpoint::Tcp(std::string host, int port) {
   endpoint.host_ = std::move(host);
   endpoint.port_ = port;
   return endpoint;
+}
+
+absl::StatusOr<Endpoint> Endpoint::Parse(absl::string_view text) {
+  const size_t colon = text.rfind(':');
+  if (colon == absl::string_view::npos || text.back() == ':' ||
+      text.back() == ']') {
+    return absl::InvalidArgumentError("the port is missing; write host:port");
+  }
+  absl::string_view host = text.substr(0, colon);
+  const bool bracketed = absl::StartsWith(host, "[") && host.back() == ']';
+  if (bracketed) host = host.substr(1, host.size() - 2);
+  if (bracketed ? !IsIpAddress(AF_INET6, host) : !IsHostName(host)) {
+    return absl::InvalidArgumentError(
+        "the host must be a name, an IPv4 address or an [IPv6] address");
+  }
+  const absl::string_view digits = text.substr(colon + 1);
+  int port = 0;
+  if (!std::ranges::all_of(digits, absl::ascii_isdigit) ||
+      !absl::SimpleAtoi(digits, &port) || port < 1 || port > 65535) {
+    return absl::InvalidArgumentError(
+        "the port must be a number from 1 to 65535");
+  }
+  return Tcp(std::string(host), port);
 }
 
 absl::StatusOr<Endpoint> Endpoint::UnixSocket(const std::string& folder,

@@ -15,6 +15,8 @@ class Endpoint {
  public:
   // `host` is a name, or an IPv4 or IPv6 address without brackets.
   static Endpoint Tcp(std::string host, int port);
+  // Reads what name() gives for those.
+  static absl::StatusOr<Endpoint> Parse(absl::string_view text);
   // The Unix socket `name` in a folder that exists, whose path may be longer
   // than a socket's address can be.
   static absl::StatusOr<Endpoint> UnixSocket(const std::string& folder,
@@ -22,6 +24,7 @@ class Endpoint {
 
   bool is_tcp() const { return folder_ == nullptr; }
   const std::string& host() const { return host_; }
+  int port() const { return port_; }
   // For people: "host:port", or the socket's path.
   const std::string& name() const { return name_; }
   // For gRPC. Valid while a copy of the endpoint lasts.

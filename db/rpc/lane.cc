@@ -44,30 +44,34 @@ Lane::Lane(std::string server, std::shared_ptr<grpc::ChannelInterface> channel,
     : server_(std::move(server)), stub_(std::move(channel)), queue_(queue) {}
 
 void Lane::Submit(Call& call) {
-  bool closed = false;
+  absl::Status refusal;
   {
     const MutexLock lock(mu_);
-    closed = closed_;
-    if (!closed) {
+    refusal = refusal_;
+    if (refusal.ok()) {
       waiting_.push_back(&call);
       if (state_ == State::kIdle) Open();
       if (state_ != State::kOpen || std::exchange(writing_, true)) return;
     }
   }
-  if (closed) {
-    Fail(call, Outcome::kNotSent,
-         absl::UnavailableError(
-             absl::StrCat("the connection to ", server_, " is closed")));
-  } else {
+  if (refusal.ok()) {
     Cork::Defer([this] { Write(); });
+  } else {
+    Fail(call, Outcome::kNotSent, std::move(refusal));
   }
+}
+
+void Lane::Refuse(const absl::Status& reason) {
+  const MutexLock lock(mu_);
+  refusal_ = reason;
+  if (!reason.ok() && stream_) stream_->context.TryCancel();
 }
 
 void Lane::Close() {
   Cork::Release();  // This thread may be the writer.
+  Refuse(absl::UnavailableError(
+      absl::StrCat("the connection to ", server_, " is closed")));
   const MutexLock lock(mu_);
-  closed_ = true;
-  if (stream_) stream_->context.TryCancel();
   while (state_ != State::kIdle) idle_.Wait(mu_);
 }
 

@@ -32,8 +32,11 @@ class Lane {
 
   void Submit(Call& call) ABSL_LOCKS_EXCLUDED(mu_);
 
-  // Fails every call, now and later, and starts no more operations. The lane
-  // must still outlive its Poller.
+  // Fails every call, now and later, with an error; OK lets them pass again.
+  void Refuse(const absl::Status& reason) ABSL_LOCKS_EXCLUDED(mu_);
+
+  // Refuses, and waits until no operation is left. The lane must still outlive
+  // its Poller.
   void Close() ABSL_LOCKS_EXCLUDED(mu_);
 
  private:
@@ -76,7 +79,7 @@ class Lane {
   CondVar idle_;
   State state_ ABSL_GUARDED_BY(mu_) = State::kIdle;
   bool writing_ ABSL_GUARDED_BY(mu_) = false;
-  bool closed_ ABSL_GUARDED_BY(mu_) = false;
+  absl::Status refusal_ ABSL_GUARDED_BY(mu_);
   std::deque<Call*> waiting_ ABSL_GUARDED_BY(mu_);
   absl::flat_hash_map<uint64_t, Call*> sent_ ABSL_GUARDED_BY(mu_);
   // Replaced under mu_, while there is no reader and no writer.

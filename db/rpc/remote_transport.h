@@ -23,7 +23,7 @@ struct DialOptions {
 // DEADLINE_EXCEEDED: its outcome is unknown.
 //   UNAVAILABLE          the connection was refused, which Dial reports at
 //                        once, or nothing answered in time
-//   FAILED_PRECONDITION  what answered is not a Stoa server
+//   FAILED_PRECONDITION  what answered is no Stoa server, or one of a cluster
 absl::StatusOr<std::shared_ptr<Transport>> Dial(
     const Endpoint& server, const DialOptions& options = {});
 

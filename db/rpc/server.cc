@@ -17,6 +17,7 @@
 #include "db/base/mutex.h"
 #include "db/client/connect.h"
 #include "db/rpc/admin_calls.h"
+#include "db/rpc/host_calls.h"
 #include "db/rpc/poller.h"
 #include "db/rpc/server_stream.h"
 #include "db/rpc/table_service.h"
@@ -39,12 +40,14 @@ unsigned PollerCount() {
 
 class ControlService final : public v1::Control::Service {
  public:
-  explicit ControlService(Admin& admin) : admin_(admin) {}
+  ControlService(const ClusterRole& role, Admin& admin)
+      : role_(role), admin_(role.master != nullptr ? *role.master : admin) {}
 
   grpc::Status Hello(grpc::ServerContext* /*context*/,
                      const v1::HelloRequest* /*request*/,
                      v1::HelloReply* reply) override {
     reply->set_version(std::string(Version()));
+    reply->set_cluster(role_.cluster);
     return grpc::Status::OK;
   }
   grpc::Status Administer(grpc::ServerContext* /*context*/,
@@ -53,8 +56,19 @@ class ControlService final : public v1::Control::Service {
     *reply = RunAdminRequest(*request, admin_);
     return grpc::Status::OK;
   }
+  grpc::Status Direct(grpc::ServerContext* /*context*/,
+                      const v1::HostRequest* request,
+                      v1::HostReply* reply) override {
+    if (role_.host == nullptr) {
+      return {grpc::StatusCode::UNIMPLEMENTED,
+              "this is no region server of a cluster"};
+    }
+    *reply = RunHostRequest(*request, *role_.host);
+    return grpc::Status::OK;
+  }
 
  private:
+  const ClusterRole& role_;
   Admin& admin_;
 };
 
@@ -70,8 +84,11 @@ void Configure(grpc::ServerBuilder& builder) {
 
 class GrpcServer final : public Server {
  public:
-  GrpcServer(std::shared_ptr<Transport> node, std::vector<Endpoint> endpoints)
-      : node_(std::move(node)), endpoints_(std::move(endpoints)) {}
+  GrpcServer(std::shared_ptr<Transport> node, std::vector<Endpoint> endpoints,
+             ClusterRole role)
+      : node_(std::move(node)),
+        endpoints_(std::move(endpoints)),
+        role_(std::move(role)) {}
   ~GrpcServer() override;
 
   absl::Status Listen();
@@ -89,7 +106,8 @@ class GrpcServer final : public Server {
 
   const std::shared_ptr<Transport> node_;
   std::vector<Endpoint> endpoints_;
-  ControlService control_{node_->admin()};
+  const ClusterRole role_;
+  ControlService control_{role_, node_->admin()};
   const std::unique_ptr<grpc::Service> tables_ =
       NewTableService(Connect(node_));
   v1::Regions::AsyncService regions_;
@@ -143,7 +161,9 @@ void GrpcServer::AwaitStream() {
   if (draining_) return;
   const uint64_t id = next_stream_++;
   Poller& poller = *pollers_[id % pollers_.size()];
-  std::shared_ptr<ServerStream> stream(new ServerStream(node_->MetaServer()),
+  DataService& regions =
+      role_.regions != nullptr ? *role_.regions : node_->MetaServer();
+  std::shared_ptr<ServerStream> stream(new ServerStream(regions),
                                        [this, id](ServerStream* unused) {
                                          delete unused;
                                          Forget(id);
@@ -192,10 +212,11 @@ GrpcServer::~GrpcServer() {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(
-    std::shared_ptr<Transport> node, std::vector<Endpoint> endpoints) {
+    std::shared_ptr<Transport> node, std::vector<Endpoint> endpoints,
+    ClusterRole role) {
   STOA_CHECK(!endpoints.empty());
-  auto server =
-      std::make_unique<GrpcServer>(std::move(node), std::move(endpoints));
+  auto server = std::make_unique<GrpcServer>(
+      std::move(node), std::move(endpoints), std::move(role));
   STOA_RETURN_IF_ERROR(server->Listen());
   return server;
 }

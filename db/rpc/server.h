@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -9,13 +10,23 @@
 
 namespace stoa::rpc {
 
-// Serves a database that runs in this process over gRPC, without TLS or logins.
+// What a process of a cluster does itself. Each must outlive the server.
+struct ClusterRole {
+  std::string cluster;  // Its zk:// address.
+  DataService* regions = nullptr;
+  RegionHost* host = nullptr;
+  Admin* master = nullptr;
+};
+
+// Serves a database over gRPC, without TLS or logins.
 class Server {
  public:
-  // `node` holds every region in its MetaServer. A TCP port of 0 picks a free
-  // one. A Unix socket replaces a stale one, and is for this user alone.
+  // What `role` leaves open goes to `node`; calls to regions go to its
+  // MetaServer. A TCP port of 0 picks a free one. A Unix socket replaces a
+  // stale one, and is for this user alone.
   static absl::StatusOr<std::unique_ptr<Server>> Start(
-      std::shared_ptr<Transport> node, std::vector<Endpoint> endpoints);
+      std::shared_ptr<Transport> node, std::vector<Endpoint> endpoints,
+      ClusterRole role = {});
 
   // Drains, then waits for the node to finish every call that it was given.
   virtual ~Server() = default;

@@ -47,7 +47,8 @@ TEST_F(AdminTest, AReadOfMetaStartsAgainIfItsScannerIsDropped) {
 TEST_F(AdminTest, StoppingIsCleanAfterADropThatLandedLate) {
   options_.tuning.maintenance_period = absl::Hours(1);
   Create();
-  disk_->Inject({.operation = DiskOperation::kAppend});
+  // The first append starts the master's epoch.
+  disk_->Inject({.operation = DiskOperation::kAppend, .after = 1});
   STOA_EXPECT_ERROR(admin().DropTable("t"), kDeadlineExceeded, "unknown");
   disk_->ClearFaults();
   ASSERT_TRUE(Eventually([&] { return Must(admin().ListTables()).empty(); }));

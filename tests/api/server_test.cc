@@ -7,7 +7,7 @@
 #include <future>
 
 #include "absl/cleanup/cleanup.h"
-#include "db/catalog/catalog.h"
+#include "db/catalog/meta_editor.h"
 #include "tests/api/fixture.h"
 #include "tests/support/temp_folder.h"
 
@@ -114,9 +114,10 @@ TEST_F(ServerTest, ADamagedFileDoesNotEndTheCompactionsOfItsStore) {
 TEST_F(ServerTest, AChangeSeesTheOneThatIsStillInTheLog) {
   Create();
   const Catalog catalog(*options_.fs, network_->MetaServer());
+  const MetaEditor editor = Must(MetaEditor::Claim(catalog));
   disk_->HoldSyncs(".wal");
   auto first =
-      std::async(std::launch::async, [&] { return catalog.AddNamespace("n"); });
+      std::async(std::launch::async, [&] { return editor.AddNamespace("n"); });
   EXPECT_TRUE(Eventually([&] { return disk_->waiting_syncs() == 1; }));
   auto second = std::async(std::launch::async,
                            [&] { return admin().CreateNamespace("n"); });
@@ -130,9 +131,10 @@ TEST_F(ServerTest, AChangeSeesTheOneThatIsStillInTheLog) {
 TEST_F(ServerTest, AChangeThatMissedATruncationIsRefused) {
   Create({{"f"}}, SplitKeys(2));
   const Catalog catalog(*options_.fs, network_->MetaServer());
+  const MetaEditor editor = Must(MetaEditor::Claim(catalog));
   const TableEntry stale = Must(catalog.Find("t"));
   STOA_ASSERT_OK(admin().TruncateTable("t"));
-  STOA_EXPECT_ERROR(catalog.ReplaceTable(&stale, nullptr), kAborted, "changed");
+  STOA_EXPECT_ERROR(editor.ReplaceTable(&stale, nullptr), kAborted, "changed");
   STOA_EXPECT_OK(catalog.Read("").status());
 }
 

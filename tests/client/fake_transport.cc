@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "db/client/connect.h"
+#include "tests/support/fake_admin.h"
 #include "tests/support/status.h"
 
 namespace stoa {
@@ -26,42 +27,6 @@ absl::StatusOr<std::vector<RegionLocation>> LocateRegions(
 }
 
 namespace test {
-namespace {
-
-class IdleAdmin final : public Admin {
- public:
-  using Name = absl::string_view;
-  using Names = std::vector<std::string>;
-
-  absl::Status CreateNamespace(Name /*name*/) override { return none_; }
-  absl::Status DropNamespace(Name /*name*/) override { return none_; }
-  absl::StatusOr<Names> ListNamespaces() override { return none_; }
-  absl::Status CreateTable(const TableSchema& /*schema*/,
-                           Names /*split_keys*/) override {
-    return none_;
-  }
-  absl::Status AlterTable(Name /*table*/,
-                          const TableChange& /*change*/) override {
-    return none_;
-  }
-  absl::Status DisableTable(Name /*table*/) override { return none_; }
-  absl::Status EnableTable(Name /*table*/) override { return none_; }
-  absl::Status TruncateTable(Name /*table*/) override { return none_; }
-  absl::Status DropTable(Name /*table*/) override { return none_; }
-  absl::StatusOr<Names> ListTables() override { return none_; }
-  absl::StatusOr<TableStatus> DescribeTable(Name /*table*/) override {
-    return none_;
-  }
-  absl::Status Flush(Name /*table*/) override { return none_; }
-  absl::Status Compact(Name /*table*/, Compaction /*kind*/) override {
-    return none_;
-  }
-
- private:
-  const absl::Status none_ = absl::UnimplementedError("the fake has no admin");
-};
-
-}  // namespace
 
 void FakeServer::Submit(Call& call) {
   Step step;
@@ -137,7 +102,7 @@ void FakeTransport::SetRegions(const std::vector<std::string>& split_keys,
 }
 
 Admin& FakeTransport::admin() {
-  static IdleAdmin admin;
+  static FakeAdmin admin;
   return admin;
 }
 

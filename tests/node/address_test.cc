@@ -19,14 +19,22 @@ TEST(AddressTest, Servers) {
              {"STOA://db-1.example:65535/", "db-1.example:65535"},
              {"stoa://127.0.0.1:7862", "127.0.0.1:7862"},
              {"stoa://[::1]:7862", "[::1]:7862"}}) {
-    EXPECT_EQ(Must(ParseAddress(address)).value().name(), name);
+    EXPECT_EQ(std::get<rpc::Endpoint>(Must(ParseAddress(address))).name(),
+              name);
   }
+}
+
+TEST(AddressTest, Clusters) {
+  EXPECT_EQ(
+      std::get<ClusterAddress>(Must(ParseAddress("ZK://a:1,b/x"))).zookeeper,
+      "a:1,b/x");
 }
 
 TEST(AddressTest, Folders) {
   for (const char* address :
        {"data", ".", "./localhost:7862", "../a b", "/a:b", "stoa"}) {
-    EXPECT_FALSE(Must(ParseAddress(address))) << address;
+    EXPECT_EQ(std::get<FolderAddress>(Must(ParseAddress(address))).path,
+              address);
   }
 }
 
@@ -54,8 +62,6 @@ TEST(AddressTest, AMistypedServerIsNotTakenForAFolder) {
     STOA_EXPECT_ERROR(ParseAddress(address), kInvalidArgument, cause)
         << address;
   }
-  STOA_EXPECT_ERROR(ParseAddress("zk://localhost:2181/stoa"), kUnimplemented,
-                    "zk://");
 }
 
 TEST(AddressTest, OnlyLoopbackCountsAsLoopback) {

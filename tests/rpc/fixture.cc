@@ -10,55 +10,6 @@
 
 namespace stoa::test {
 
-absl::Status FakeAdmin::Note(absl::string_view what, absl::string_view name) {
-  asked.push_back(absl::StrCat(what, " ", name));
-  return answer();
-}
-absl::Status FakeAdmin::CreateNamespace(absl::string_view name) {
-  return Note("create_namespace", name);
-}
-absl::Status FakeAdmin::DropNamespace(absl::string_view name) {
-  return Note("drop_namespace", name);
-}
-absl::StatusOr<FakeAdmin::Names> FakeAdmin::ListNamespaces() {
-  return Names{"default", "other"};
-}
-absl::Status FakeAdmin::CreateTable(const TableSchema& schema, Names keys) {
-  table.schema = schema;
-  split_keys = std::move(keys);
-  return Note("create", schema.name);
-}
-absl::Status FakeAdmin::AlterTable(absl::string_view name,
-                                   const TableChange& change) {
-  last_change = change;
-  return Note("alter", name);
-}
-absl::Status FakeAdmin::DisableTable(absl::string_view name) {
-  return Note("disable", name);
-}
-absl::Status FakeAdmin::EnableTable(absl::string_view name) {
-  return Note("enable", name);
-}
-absl::Status FakeAdmin::TruncateTable(absl::string_view name) {
-  return Note("truncate", name);
-}
-absl::Status FakeAdmin::DropTable(absl::string_view name) {
-  return Note("drop", name);
-}
-absl::StatusOr<FakeAdmin::Names> FakeAdmin::ListTables() {
-  return Names{"a", "other:b"};
-}
-absl::StatusOr<TableStatus> FakeAdmin::DescribeTable(absl::string_view name) {
-  STOA_RETURN_IF_ERROR(Note("describe", name));
-  return table;
-}
-absl::Status FakeAdmin::Flush(absl::string_view name) {
-  return Note("flush", name);
-}
-absl::Status FakeAdmin::Compact(absl::string_view name, Compaction kind) {
-  return Note(kind == Compaction::kMajor ? "major" : "minor", name);
-}
-
 void FakeNode::Submit(Call& call) {
   {
     const MutexLock lock(mu_);

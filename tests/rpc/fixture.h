@@ -16,36 +16,6 @@
 
 namespace stoa::test {
 
-// Notes what it is asked, and answers as it is told to.
-class FakeAdmin final : public Admin {
- public:
-  using Names = std::vector<std::string>;
-
-  absl::Status CreateNamespace(absl::string_view name) override;
-  absl::Status DropNamespace(absl::string_view name) override;
-  absl::StatusOr<Names> ListNamespaces() override;
-  absl::Status CreateTable(const TableSchema& schema, Names keys) override;
-  absl::Status AlterTable(absl::string_view name,
-                          const TableChange& change) override;
-  absl::Status DisableTable(absl::string_view name) override;
-  absl::Status EnableTable(absl::string_view name) override;
-  absl::Status TruncateTable(absl::string_view name) override;
-  absl::Status DropTable(absl::string_view name) override;
-  absl::StatusOr<Names> ListTables() override;
-  absl::StatusOr<TableStatus> DescribeTable(absl::string_view name) override;
-  absl::Status Flush(absl::string_view name) override;
-  absl::Status Compact(absl::string_view name, Compaction kind) override;
-
-  std::function<absl::Status()> answer = absl::OkStatus;
-  Names asked;
-  Names split_keys;
-  TableStatus table;
-  TableChange last_change;
-
- private:
-  absl::Status Note(absl::string_view what, absl::string_view name = "");
-};
-
 // Holds the calls to kHeldRegion, and lets `answer` fill in the others'
 // replies.
 class FakeNode final : public Transport, public DataService {

@@ -33,6 +33,12 @@ struct RegionStatus {
   KeyRange range;
   std::string server;               // Empty while the region is offline.
   std::vector<StoreStatus> stores;  // One for each family.
+  // The share of its files' bytes that lie on its server's host.
+  double locality = 1;
+  int64_t requests = 0;  // Since it came to that server.
+  std::string
+      problem;  // Why it is not serving; empty if it is, or is disabled.
+  std::vector<std::string> secondaries;  // Their servers.
 };
 
 struct TableStatus {
@@ -41,14 +47,28 @@ struct TableStatus {
   std::vector<RegionStatus> regions;  // In key order.
 };
 
+struct ServerStatus {
+  std::string address;
+  bool draining = false;
+  bool has_meta = false;
+  int64_t regions = 0;  // Without meta.
+  std::string problem;  // Why it did not answer, if it did not.
+};
+
+struct ClusterStatus {
+  std::string master;  // The active one's address.
+  bool balancing = true;
+  std::vector<ServerStatus> servers;  // The live ones, sorted by address.
+};
+
 enum class Compaction : uint8_t {
   kMinor,  // Merges the files that the size-tiered policy picks, if any.
   kMajor,  // Leaves one file a family, with nothing deleted or expired in it.
 };
 
-// Manages namespaces and tables. Safe to call from many threads. Each call
-// blocks until its change is durable and every server acts on it. A missing
-// table or namespace is NOT_FOUND, a taken name ALREADY_EXISTS.
+// Manages namespaces, tables and regions. Safe to call from many threads. Each
+// call blocks until its change is durable and every server acts on it. A
+// missing table or namespace is NOT_FOUND, a taken name ALREADY_EXISTS.
 class Admin {
  public:
   virtual ~Admin() = default;
@@ -84,6 +104,31 @@ class Admin {
   virtual absl::Status Flush(absl::string_view table) = 0;
   // Flushes, then compacts.
   virtual absl::Status Compact(absl::string_view table, Compaction kind) = 0;
+
+  // Makes `key` the start of a region. An empty key splits each region that has
+  // more than one row in the middle. No data is copied.
+  virtual absl::Status Split(absl::string_view table,
+                             absl::string_view key) = 0;
+  // Makes one region of two neighbours, given by their ids in any order.
+  virtual absl::Status Merge(absl::string_view table, uint64_t region,
+                             uint64_t neighbour) = 0;
+  // With an empty address, to the other server that has the fewest regions.
+  virtual absl::Status Move(absl::string_view table, uint64_t region,
+                            absl::string_view server) = 0;
+
+  // Moves every region off a server, and gives it no more until it restarts or
+  // `drain` is false.
+  virtual absl::Status Drain(absl::string_view server, bool drain) = 0;
+  // Evens out the regions now, even if balancing is off. Returns how many
+  // moved.
+  virtual absl::StatusOr<int64_t> Balance() = 0;
+  // Whether the master does that by itself. It drains servers either way.
+  virtual absl::Status SetBalancing(bool on) = 0;
+
+  virtual absl::StatusOr<ClusterStatus> DescribeCluster() = 0;
+  // Reads meta and the files, changes nothing, and returns one sentence for
+  // each thing that is wrong or offline.
+  virtual absl::StatusOr<std::vector<std::string>> Check() = 0;
 };
 
 }  // namespace stoa

@@ -44,8 +44,9 @@ struct OpenOptions {
   absl::Duration connect_timeout = absl::Seconds(10);
 };
 
-// Opens "stoa://host:port", a running server, or a folder, which runs the
-// database inside this process. The API and its promises are the same.
+// Opens "zk://host:port,host:port/znode", a cluster; "stoa://host:port", a
+// running server; or a folder, which runs the database inside this process. The
+// API and its promises are the same.
 absl::StatusOr<Database> Open(absl::string_view address,
                               const OpenOptions& options = {});
 

@@ -19,6 +19,7 @@ inline constexpr int64_t kRequestBytes = 64 << 20;
 // One row read whole. Wider rows are scanned in pieces.
 inline constexpr int64_t kRowBytes = 256 << 20;
 inline constexpr int kFamiliesPerTable = 256;
+inline constexpr int kReplicas = 8;
 inline constexpr int kSplitKeys = 100'000;
 // One filter: its levels, the filters in it, the Regex and Substring
 // comparators among them, and its text.

@@ -57,6 +57,14 @@ struct TableSchema {
   Durability durability = Durability::kDefault;
   int64_t flush_bytes = 128 << 20;  // A region flushes at this MemStore size.
   int64_t max_value_bytes = limits::kDefaultValueBytes;
+  // A region splits when its files pass this size; while the table has fewer
+  // regions than there are servers, at twice `flush_bytes` if that is less.
+  int64_t split_bytes = int64_t{10} << 30;
+  // Neighbours merge if together they are smaller than this, and than half of
+  // `split_bytes`.
+  int64_t merge_bytes = 0;
+  // Copies of each region that can be read: the primary and its secondaries.
+  int replicas = 1;
 
   // Null if there is none.
   const FamilySchema* FindFamily(absl::string_view family) const;

@@ -1,5 +1,7 @@
-#include "db/master/table_status.h"
+#include "db/master/statuses.h"
 
+#include <algorithm>
+#include <map>
 #include <set>
 
 #include "db/engine/manifest.h"
@@ -27,7 +29,8 @@ StoreStatus StatusOfStore(const Manifest& manifest, const std::string& family,
 
 }  // namespace
 
-absl::StatusOr<TableStatus> StatusOfTable(const TableEntry& entry) {
+absl::StatusOr<TableStatus> StatusOfTable(const Survey& survey) {
+  const TableEntry& entry = survey.tables[0];
   const RegionSchema& schema = entry.table.schema;
   TableStatus status{schema.table, entry.table.enabled};
   for (const RegionRecord& record : entry.regions) {
@@ -35,12 +38,35 @@ absl::StatusOr<TableStatus> StatusOfTable(const TableEntry& entry) {
                           Manifest::Decode(record.manifest));
     RegionStatus& region = status.regions.emplace_back(RegionStatus{
         record.id, record.place.range, record.place.owner.address});
+    region.problem = survey.Problem(entry, record);
+    if (const RegionReport* const report = survey.Serving(record)) {
+      region.locality = report->locality();
+      region.requests = report->requests;
+    }
     for (size_t i = 0; i < schema.table.families.size(); ++i) {
       region.stores.push_back(StatusOfStore(
           manifest, schema.table.families[i].name, schema.family_since[i]));
     }
   }
   return status;
+}
+
+std::vector<ServerStatus> StatusOfServers(const Survey& survey) {
+  std::map<std::string, int64_t> regions;
+  for (const TableEntry& entry : survey.tables) {
+    for (const RegionRecord& region : entry.regions) {
+      ++regions[region.place.owner.name];
+    }
+  }
+  std::vector<ServerStatus> servers;
+  servers.reserve(survey.servers.size());
+  for (const Survey::Server& server : survey.servers) {
+    servers.push_back({server.live.id.address, server.live.draining,
+                       server.has_meta, regions[server.live.id.name],
+                       std::string(server.answered.message())});
+  }
+  std::ranges::sort(servers, {}, &ServerStatus::address);
+  return servers;
 }
 
 }  // namespace stoa

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "apps/program.h"
+
+namespace stoa::console {
+
+void AddCheckCommand(apps::Command& program);
+
+}  // namespace stoa::console
