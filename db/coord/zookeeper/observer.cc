@@ -10,8 +10,9 @@
 namespace stoa::zk {
 namespace {
 
-// Past this many children of kStopped, the older half goes.
+// Past kMostMarks children of kStopped, all but the newest kMarksKept go.
 constexpr size_t kMostMarks = 1024;
+constexpr size_t kMarksKept = 960;
 
 }  // namespace
 
@@ -147,17 +148,24 @@ absl::Status Observer::WatchRenewals(Znodes& znodes) {
 }
 
 absl::Status Observer::TrimMarks(Znodes& znodes) {
-  std::vector<std::string>& names = listings_[kStopped].children;
-  if (names.size() <= kMostMarks) return absl::OkStatus();
-  std::vector<std::pair<Znode::Birth, std::string>> marks;
-  for (const std::string& name : std::exchange(names, {})) {
-    std::string path = absl::StrCat(kStopped, "/", name);
-    const absl::StatusOr<Znode> mark = znodes.Get(path);
-    if (mark.ok()) marks.emplace_back(mark->birth, std::move(path));
+  const std::vector<std::string>& names = listings_[kStopped].children;
+  if (old_marks_.empty() && names.size() > kMostMarks) {
+    std::multimap<Znode::Birth, std::string> by_age;
+    for (const std::string& name : names) {
+      std::string path = absl::StrCat(kStopped, "/", name);
+      const absl::StatusOr<Znode> mark = znodes.Get(path);
+      if (absl::IsNotFound(mark.status())) continue;
+      STOA_RETURN_IF_ERROR(mark.status());
+      by_age.emplace(mark->birth, std::move(path));
+    }
+    for (; by_age.size() > kMarksKept; by_age.erase(by_age.begin())) {
+      old_marks_.push_back(by_age.begin()->second);
+    }
   }
-  std::ranges::sort(marks);
-  for (size_t i = 0; i + kMostMarks / 2 < marks.size(); ++i) {
-    STOA_RETURN_IF_ERROR(znodes.Remove(marks[i].second));
+  // One a round, so that a server's stop never waits behind many writes.
+  if (!old_marks_.empty()) {
+    STOA_RETURN_IF_ERROR(znodes.Remove(old_marks_.back()));
+    old_marks_.pop_back();
   }
   return absl::OkStatus();
 }

@@ -51,6 +51,7 @@ class Observer {
   std::set<std::string> stale_;
   std::set<std::string> left_;
   std::vector<std::string> latecomers_;  // Znodes of servers that had stopped.
+  std::vector<std::string> old_marks_;
 
   mutable Mutex mu_;
   std::vector<LiveServer> servers_ ABSL_GUARDED_BY(mu_);
