@@ -76,7 +76,7 @@ class ZooKeeperCoordinator final : public Coordinator {
 
  private:
   absl::Status Step(const zk::Patience& patience) {
-    const absl::Status maintained =
+    absl::Status maintained =
         link_.Maintain(observer_.servers_birth(), patience);
     STOA_RETURN_IF_ERROR(observer_.Refresh(patience));
     return maintained;

@@ -55,9 +55,8 @@ class Member final : public Membership {
     task_.Stop();
     lease_.SetEnd(0);
     link_.Finish([id = id_, flags = flags_](Znodes& znodes) {
-      const absl::Status marked =
-          znodes.Ensure(PathOf(kStopped, {id.name, kLeft}), kFormat,
-                        Znodes::Kind::kPersistent);
+      absl::Status marked = znodes.Ensure(PathOf(kStopped, {id.name, kLeft}),
+                                          kFormat, Znodes::Kind::kPersistent);
       STOA_RETURN_IF_ERROR(znodes.Remove(NodeOf(id)));
       for (const std::string& flag : flags) {
         STOA_RETURN_IF_ERROR(znodes.Remove(flag));
