@@ -1,0 +1,1 @@
+stoa_library(test_cluster PUBLIC stoa_client stoa_master stoa_regionserver stoa_test_support)

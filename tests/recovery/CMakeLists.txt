@@ -1,0 +1,1 @@
+stoa_test(recovery PRIVATE stoa_test_cluster)
