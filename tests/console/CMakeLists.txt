@@ -1,2 +1,1 @@
-stoa_test(console PRIVATE stoa_console stoa_node)
-add_dependencies(console_test stoa)
+stoa_test(console PRIVATE stoa_console stoa_node stoa_test_processes)

@@ -13,7 +13,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "stoa/database.h"
-#include "tests/console/stoa_program.h"
+#include "tests/processes/stoa_program.h"
 #include "tests/support/eventually.h"
 #include "tests/support/status.h"
 #include "tests/support/temp_folder.h"

@@ -10,7 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "tests/console/stoa_program.h"
+#include "tests/processes/stoa_program.h"
 #include "tests/support/status.h"
 #include "tests/support/temp_folder.h"
 

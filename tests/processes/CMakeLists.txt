@@ -1,0 +1,2 @@
+stoa_library(test_processes PUBLIC stoa_apps stoa_node stoa_test_support)
+add_dependencies(stoa_test_processes stoa)
