@@ -35,7 +35,8 @@ class HdfsFailureTest : public HdfsTest {
     // A client that knows nothing of the loss finds it out as it connects.
     auto write =
         std::async([&] { return PublishFile(*NewClient(), "new", "bytes"); });
-    STOA_EXPECT_ERROR(AppendAndSync(*log, "lost"), kUnavailable, "hdfs://");
+    STOA_EXPECT_ERROR(AppendAndSync(*log, "lost"), kUnavailable,
+                      "DataNode " + RealHdfs::DataNodeHost(data_node));
     EXPECT_EQ(Must(read.get()), "old bytes");
     STOA_EXPECT_OK(write.get());
 
@@ -54,6 +55,7 @@ class HdfsFailureTest : public HdfsTest {
     const auto fs = NewClient();
     const auto log = Must(fs->Create("log", FileUse::kLog));
     STOA_ASSERT_OK(AppendAndSync(*log, "before"));
+    const absl::Time idle_since = absl::Now();
     std::future<void> over = std::async(std::launch::async, interrupt);
     std::vector<std::string> names;
     do {
@@ -62,6 +64,8 @@ class HdfsFailureTest : public HdfsTest {
     } while (over.wait_for(std::chrono::milliseconds(100)) !=
              std::future_status::ready);
     over.get();
+    // Only heartbeats keep the log's pipeline open for this long.
+    absl::SleepFor(idle_since + 1.1 * kDataNodeTimeout - absl::Now());
 
     const std::string after = RandomBytes(3000, 1);
     STOA_ASSERT_OK(AppendAndSync(*log, after));
@@ -120,11 +124,20 @@ TEST_F(HdfsFailureTest, WorksAroundAStoppedDataNode) {
   })) << "the DataNode is still avoided";
 }
 
-TEST_F(HdfsFailureTest, ReadsAroundAStoppedLocalDataNode) {
+TEST_F(HdfsFailureTest, FencesAndReadsAroundAStoppedLocalDataNode) {
   PublishOnAllNodes("file", "bytes");
-  Hdfs().PauseDataNode(0);
-  const absl::Cleanup resume = [] { Hdfs().ResumeDataNode(0); };
-  EXPECT_EQ(Must(ReadFile(*fs_, "file")), "bytes");
+  STOA_ASSERT_OK(fs_->CreateFolder("wal"));
+  const auto log = Must(NewClient()->Create("wal/1", FileUse::kLog));
+  STOA_ASSERT_OK(AppendAndSync(*log, "one"));
+  STOA_ASSERT_OK(AppendAndSync(*log, "two"));
+  {
+    Hdfs().PauseDataNode(0);
+    const absl::Cleanup resume = [] { Hdfs().ResumeDataNode(0); };
+    EXPECT_EQ(Must(ReadFile(*fs_, "file")), "bytes");
+    STOA_ASSERT_OK(fs_->Fence("wal", "fenced"));
+    EXPECT_EQ(Must(ReadFile(*fs_, "fenced/1")), "onetwo");
+  }
+  STOA_EXPECT_ERROR(log->Append("late"), kUnavailable, "fenced");
 }
 
 TEST_F(HdfsFailureTest, WorksAroundAKilledDataNode) {

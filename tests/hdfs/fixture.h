@@ -16,7 +16,11 @@
 
 namespace stoa::test {
 
+// After this much silence a DataNode hangs up.
+inline constexpr absl::Duration kDataNodeTimeout = absl::Seconds(8);
+
 // Three DataNodes and two NameNodes, which all tests share and leave healthy.
+// They demand block tokens, and list ten names at a time.
 RealHdfs& Hdfs();
 
 // The path of a folder that no other test uses.

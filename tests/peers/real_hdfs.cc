@@ -1,11 +1,13 @@
 #include "tests/peers/real_hdfs.h"
 
 #include <algorithm>
+#include <fstream>
 #include <stdexcept>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "tests/support/eventually.h"
 
@@ -17,6 +19,18 @@ std::string SetUpHdfs(const std::string& folder, const HdfsOptions& options) {
                                         absl::StrCat(options.datanodes)};
   if (options.standby_namenode) arguments.emplace_back("--standby");
   return SetUpPeer(std::move(arguments)).at("hdfs");
+}
+
+void AddSettings(const std::string& site_file,
+                 const std::map<std::string, std::string>& settings) {
+  constexpr absl::string_view kEnd = "</configuration>\n";
+  std::fstream site(site_file);
+  site.seekp(-std::ssize(kEnd), std::ios::end);
+  for (const auto& [name, value] : settings) {
+    site << absl::StreamFormat("<property name='%s' value='%s'/>\n", name,
+                               value);
+  }
+  site << kEnd;
 }
 
 // Both sides log a block report's id, the DataNode once it has the answer. Each
@@ -34,6 +48,7 @@ bool SharesAReport(const std::string& datanode_log,
 
 RealHdfs::RealHdfs(const HdfsOptions& options)
     : url_(SetUpHdfs(folder_.path(), options)) {
+  AddSettings(conf_folder() + "/hdfs-site.xml", options.settings);
   for (int i = 0; i < (options.standby_namenode ? 2 : 1); ++i) {
     namenodes_.emplace_back("namenode", folder_ / absl::StrCat("namenode", i))
         .Launch();

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,7 @@ namespace stoa::test {
 struct HdfsOptions {
   int datanodes = 3;
   bool standby_namenode = false;
+  std::map<std::string, std::string> settings;  // More for hdfs-site.xml.
 };
 
 // HDFS on loopback, each server its own process. Heartbeats come every second

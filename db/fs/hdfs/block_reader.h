@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "db/fs/hdfs/cluster.h"
 
@@ -12,5 +12,10 @@ namespace stoa::hdfs {
 // Reports damaged replicas to the NameNode; DATA_LOSS if all are damaged.
 absl::Status ReadBlock(Cluster& cluster, const wire::LocatedBlock& block,
                        int64_t offset, absl::Span<char> out);
+
+// The size of an unfinished block, of which the NameNode's is stale. It covers
+// all that its writer has had acknowledged, and costs a read of the block.
+absl::StatusOr<int64_t> MeasureBlock(Cluster& cluster,
+                                     const wire::LocatedBlock& block);
 
 }  // namespace stoa::hdfs

@@ -47,8 +47,6 @@ std::string NameOf(const wire::DataNode& node) {
 DataNodes::DataNodes(const Config& config)
     : use_host_names_(config.use_data_node_host_names),
       local_ips_(LocalIps()),
-      rpc_("org.apache.hadoop.hdfs.protocol.ClientDatanodeProtocol",
-           config.user, kAnswerTimeout),
       idle_(kMaxIdle),
       upkeep_("hdfs-nodes", absl::Seconds(2), [this] {
         idle_.CloseExpired();
@@ -75,12 +73,11 @@ std::vector<int> DataNodes::BestFirst(const wire::LocatedBlock& block) const {
 
 absl::StatusOr<std::unique_ptr<Socket>> DataNodes::Connect(
     const wire::DataNode& node) const {
-  return Socket::Connect(AddressOf(node, node.id().data_port()),
-                         kAnswerTimeout);
+  return Socket::Connect(AddressOf(node), kAnswerTimeout);
 }
 
 std::unique_ptr<Socket> DataNodes::TakeIdle(const wire::DataNode& node) {
-  return idle_.Take(AddressOf(node, node.id().data_port()));
+  return idle_.Take(AddressOf(node));
 }
 
 void DataNodes::PutIdle(std::unique_ptr<Socket> socket) {
@@ -92,33 +89,6 @@ absl::Status DataNodes::Probe(const wire::DataNode& node) const {
   // The kernel accepts connections for a frozen process, but never closes one.
   STOA_ASSIGN_OR_RETURN(const auto socket, Connect(node));
   return socket->HangUp();
-}
-
-absl::StatusOr<int64_t> DataNodes::AskSize(const wire::LocatedBlock& block) {
-  wire::ReplicaSizeRequest request;
-  *request.mutable_block() = block.block();
-  absl::Status failure = absl::UnavailableError(
-      "no DataNode knows the size of its unfinished last block");
-  int never_started = 0;
-  for (const int index : BestFirst(block)) {
-    const wire::DataNode& node = block.nodes(index);
-    wire::ReplicaSizeReply reply;
-    RpcCall call = rpc_.NewCall("getReplicaVisibleLength", request, reply);
-    const absl::Status status =
-        rpc_.Try(AddressOf(node, node.id().rpc_port()), call);
-    if (status.ok() && reply.size() >= block.block().size()) {
-      return reply.size();
-    }
-    if (IsException(status, {"ReplicaNotFoundException"})) {
-      ++never_started;
-    } else if (!status.ok()) {
-      failure = WithContext(status, "DataNode " + NameOf(node));
-    }
-  }
-  if (never_started == block.nodes_size() && block.block().size() == 0) {
-    return 0;
-  }
-  return failure;
 }
 
 void DataNodes::Avoid(const wire::DataNode& node, const absl::Status& reason) {
@@ -137,9 +107,9 @@ std::vector<wire::DataNode> DataNodes::Avoided() const {
   return nodes;
 }
 
-Address DataNodes::AddressOf(const wire::DataNode& node, uint32_t port) const {
+Address DataNodes::AddressOf(const wire::DataNode& node) const {
   return {use_host_names_ ? node.id().host() : node.id().ip(),
-          static_cast<uint16_t>(port)};
+          static_cast<uint16_t>(node.id().data_port())};
 }
 
 void DataNodes::ForgiveRecovered() {

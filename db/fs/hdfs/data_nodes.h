@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,8 +10,8 @@
 #include "db/base/mutex.h"
 #include "db/base/periodic_task.h"
 #include "db/fs/hdfs/config.h"
-#include "db/fs/hdfs/rpc_client.h"
 #include "db/fs/hdfs/socket.h"
+#include "hdfs_wire.pb.h"
 
 namespace stoa::hdfs {
 
@@ -43,9 +41,6 @@ class DataNodes {
   // Checks within seconds that its process runs, without using its disks.
   absl::Status Probe(const wire::DataNode& node) const;
 
-  // How much of an unfinished block has been acknowledged to its writer.
-  absl::StatusOr<int64_t> AskSize(const wire::LocatedBlock& block);
-
   // For some seconds, and then until it passes a probe.
   void Avoid(const wire::DataNode& node, const absl::Status& reason)
       ABSL_LOCKS_EXCLUDED(mu_);
@@ -57,12 +52,11 @@ class DataNodes {
     absl::Duration since;
   };
 
-  Address AddressOf(const wire::DataNode& node, uint32_t port) const;
+  Address AddressOf(const wire::DataNode& node) const;
   void ForgiveRecovered() ABSL_LOCKS_EXCLUDED(mu_);
 
   const bool use_host_names_;
   const absl::flat_hash_set<std::string> local_ips_;
-  RpcClient rpc_;
   SocketPool idle_;
   mutable Mutex mu_;
   absl::flat_hash_map<std::string, Failed> avoided_ ABSL_GUARDED_BY(mu_);

@@ -44,10 +44,10 @@ absl::StatusOr<wire::Layout> FetchLayout(Cluster& cluster,
 
 // Gives an unfinished last block its present size, and makes the layout's size
 // the sum of its blocks'.
-absl::Status Measure(DataNodes& nodes, wire::Layout& layout) {
+absl::Status Measure(Cluster& cluster, wire::Layout& layout) {
   if (!layout.blocks().empty() && !layout.last_block_finished()) {
     wire::LocatedBlock& last = *layout.mutable_blocks()->rbegin();
-    STOA_ASSIGN_OR_RETURN(const int64_t size, nodes.AskSize(last));
+    STOA_ASSIGN_OR_RETURN(const int64_t size, MeasureBlock(cluster, last));
     last.mutable_block()->set_size(size);
   }
   int64_t size = 0;
@@ -167,12 +167,12 @@ absl::StatusOr<std::unique_ptr<ReadableFile>> OpenFile(
   Backoff backoff(cluster->config.block_patience);
   for (;;) {
     STOA_ASSIGN_OR_RETURN(wire::Layout layout, FetchLayout(*cluster, path));
-    const absl::Status status = Measure(cluster->data_nodes, layout);
+    const absl::Status status = Measure(*cluster, layout);
     if (status.ok()) {
       return std::make_unique<FileReader>(std::move(cluster), path,
                                           std::move(layout));
     }
-    if (!backoff.Pause()) return status;
+    if (absl::IsDataLoss(status) || !backoff.Pause()) return status;
   }
 }
 

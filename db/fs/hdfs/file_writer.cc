@@ -108,7 +108,7 @@ class FileWriter final : public WritableFile {
       absl::Status status =
           pipeline_->Connect(name_node().client(), *config().block_bytes);
       if (status.ok()) return status;
-      pipeline_->Blame();
+      status = pipeline_->Blame();
       auto request = AboutThisFile<wire::DropBlockRequest>();
       *request.mutable_block() = pipeline_->block();
       pipeline_.reset();
@@ -176,15 +176,16 @@ class FileWriter final : public WritableFile {
     const bool taken = IsLeaseLost(pipeline_ && !IsException(status)
                                        ? CheckLease(-1, kNoPatience)
                                        : status);
-    if (pipeline_ && !taken) pipeline_->Blame();
-    pipeline_.reset();
     if (taken) {
       cluster_->leases.Closed();
     } else {
-      cluster_->leases.Abandoned(path_);
+      if (pipeline_) status_ = pipeline_->Blame();
+      cluster_->leases.Abandoned(file_id_);
     }
+    pipeline_.reset();
+    status_.Update(status);
     status_ = taken && is_log_ ? FencedError(name_)
-                               : cluster_->Explain(status, action, path_);
+                               : cluster_->Explain(status_, action, path_);
     return status_;
   }
 

@@ -1,7 +1,9 @@
 #include "db/fs/hdfs/leases.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "db/base/clock.h"
 
 namespace stoa::hdfs {
@@ -11,8 +13,14 @@ namespace {
 constexpr absl::Duration kRenewInterval = absl::Seconds(10);
 // Longer than a recovery waits for a silent DataNode.
 constexpr absl::Duration kMaxAskInterval = absl::Seconds(64);
+// The NameNode hands a recovery to the DataNode that it heard from last, and
+// then waits 30 heartbeats for it. After one heartbeat that is a live one.
+constexpr absl::Duration kAbandonDelay = absl::Seconds(4);
 
 }  // namespace
+
+LeaseRecovery::LeaseRecovery(std::string path, absl::Duration delay)
+    : path_(std::move(path)), ask_at_(Uptime() + delay) {}
 
 absl::StatusOr<bool> LeaseRecovery::Advance(
     NameNode& name_node, std::optional<absl::Duration> patience) {
@@ -51,11 +59,12 @@ void Leases::Closed() {
   --open_files_;
 }
 
-void Leases::Abandoned(std::string path) {
+void Leases::Abandoned(uint64_t file_id) {
   const MutexLock lock(mu_);
   --open_files_;
-  abandoned_.push_back(std::move(path));
-  task_.Wake();
+  // Not by its name, which a new file may have taken by then.
+  abandoned_.emplace_back(absl::StrCat("/.reserved/.inodes/", file_id),
+                          kAbandonDelay);
 }
 
 void Leases::Renew() {
@@ -72,7 +81,7 @@ void Leases::Renew() {
 void Leases::CloseAbandoned() {
   {
     const MutexLock lock(mu_);
-    for (auto& path : abandoned_) recoveries_.emplace_back(std::move(path));
+    recoveries_.insert(recoveries_.end(), abandoned_.begin(), abandoned_.end());
     abandoned_.clear();
   }
   bool reachable = true;

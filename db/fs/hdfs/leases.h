@@ -1,7 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -16,7 +17,8 @@ namespace stoa::hdfs {
 // covers all that was acknowledged, and closes the file.
 class LeaseRecovery {
  public:
-  explicit LeaseRecovery(std::string path) : path_(std::move(path)) {}
+  explicit LeaseRecovery(std::string path,
+                         absl::Duration delay = absl::ZeroDuration());
 
   const std::string& path() const { return path_; }
 
@@ -28,7 +30,7 @@ class LeaseRecovery {
   std::string path_;
   // A recovery can get stuck on a dead DataNode, but asking again too early
   // makes it start over.
-  absl::Duration ask_at_ = -absl::InfiniteDuration();
+  absl::Duration ask_at_;
   absl::Duration ask_interval_ = absl::Seconds(4);
 };
 
@@ -41,7 +43,7 @@ class Leases {
   void Opened() ABSL_LOCKS_EXCLUDED(mu_);
   // One of these follows each Opened.
   void Closed() ABSL_LOCKS_EXCLUDED(mu_);
-  void Abandoned(std::string path) ABSL_LOCKS_EXCLUDED(mu_);
+  void Abandoned(uint64_t file_id) ABSL_LOCKS_EXCLUDED(mu_);
 
  private:
   void Renew() ABSL_LOCKS_EXCLUDED(mu_);
@@ -50,7 +52,7 @@ class Leases {
   NameNode& name_node_;
   Mutex mu_;
   int open_files_ ABSL_GUARDED_BY(mu_) = 0;
-  std::vector<std::string> abandoned_ ABSL_GUARDED_BY(mu_);
+  std::vector<LeaseRecovery> abandoned_ ABSL_GUARDED_BY(mu_);
   // Only the task uses these two.
   absl::Duration renew_at_;
   std::vector<LeaseRecovery> recoveries_;

@@ -8,8 +8,6 @@
 namespace stoa::hdfs {
 namespace {
 
-constexpr absl::Duration kTryTimeout = absl::Seconds(10);
-
 bool IsNotActive(const absl::Status& status) {
   return !status.ok() &&
          (!IsException(status) ||
@@ -29,8 +27,7 @@ NameNode::NameNode(const Config& config)
       patience_(config.name_node_patience),
       client_(absl::StrFormat("stoa_%016x",
                               absl::Uniform<uint64_t>(absl::BitGen()))),
-      rpc_("org.apache.hadoop.hdfs.protocol.ClientProtocol", config.user,
-           kTryTimeout) {}
+      rpc_(config.user) {}
 
 absl::Status NameNode::Persist(RpcCall call, absl::Duration patience) {
   Backoff backoff(patience);

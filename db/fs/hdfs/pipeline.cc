@@ -152,8 +152,7 @@ absl::Status Pipeline::Record(const absl::Status& status) {
     return status;
   }
   socket_.reset();
-  status_ = WithContext(
-      status, "DataNode " + NameOf(block_.nodes(culprit_.value_or(0))));
+  status_ = status;
   return status_;
 }
 
@@ -167,12 +166,14 @@ absl::Status Pipeline::ProbeNodes() {
   return absl::OkStatus();
 }
 
-void Pipeline::Blame() {
+absl::Status Pipeline::Blame() {
   const MutexLock lock(mu_);
-  if (status_.ok()) return;
+  if (status_.ok()) return status_;
   // The first node may have hung up because of another.
   if (!culprit_) ProbeNodes().IgnoreError();
-  nodes_.Avoid(block_.nodes(culprit_.value_or(0)), status_);
+  const wire::DataNode& node = block_.nodes(culprit_.value_or(0));
+  nodes_.Avoid(node, status_);
+  return WithContext(status_, "DataNode " + NameOf(node));
 }
 
 void Pipeline::Beat() {

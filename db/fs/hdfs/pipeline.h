@@ -38,8 +38,9 @@ class Pipeline {
   // With the size that has been appended.
   const wire::Block& block() const { return block_.block(); }
 
-  // After an error: has the node that most likely caused it avoided.
-  void Blame();
+  // Has the node that most likely caused the error avoided, and returns the
+  // error with that node's name. OK if there has been none.
+  absl::Status Blame();
 
  private:
   friend class Heartbeats;

@@ -15,9 +15,11 @@ namespace {
 
 // Version 9, the usual class of service, no SASL.
 constexpr absl::string_view kPreamble("hrpc\x09\0\0", 7);
+constexpr char kProtocol[] = "org.apache.hadoop.hdfs.protocol.ClientProtocol";
 constexpr uint32_t kProtobufCall = 2;
 constexpr int32_t kGreetingCallId = -3;
 constexpr uint32_t kMaxReplyBytes = 128 << 20;
+constexpr absl::Duration kTimeout = absl::Seconds(10);
 constexpr absl::Duration kMaxIdle = absl::Seconds(15);
 constexpr absl::string_view kExceptionPayload = "stoa/hdfs-exception";
 
@@ -101,13 +103,8 @@ absl::Status Exchange(std::unique_ptr<Socket>& reusable,
 
 }  // namespace
 
-RpcClient::RpcClient(std::string protocol, std::string user,
-                     absl::Duration timeout)
-    : protocol_(std::move(protocol)),
-      user_(std::move(user)),
-      timeout_(timeout),
-      client_id_(NewClientId()),
-      idle_(kMaxIdle) {}
+RpcClient::RpcClient(std::string user)
+    : user_(std::move(user)), client_id_(NewClientId()), idle_(kMaxIdle) {}
 
 RpcCall RpcClient::NewCall(absl::string_view method, const Message& request,
                            Message& reply) {
@@ -122,7 +119,7 @@ absl::Status RpcClient::Try(const Address& server, RpcCall& call) {
     socket = idle_.Take(server);
   } while (socket != nullptr && socket->HasInput());
   if (socket == nullptr) {
-    STOA_ASSIGN_OR_RETURN(socket, Socket::Connect(server, timeout_));
+    STOA_ASSIGN_OR_RETURN(socket, Socket::Connect(server, kTimeout));
     // In one write, or a refusal could be lost behind a failure to send.
     request.insert(0, Greeting());
   }
@@ -145,7 +142,7 @@ std::string RpcClient::Greeting() const {
   const wire::CallHeader header = Header(kGreetingCallId, -1);
   wire::Greeting greeting;
   greeting.mutable_user()->set_name(user_);
-  greeting.set_protocol(protocol_);
+  greeting.set_protocol(kProtocol);
   return absl::StrCat(kPreamble, Frame({&header, &greeting}));
 }
 
@@ -153,7 +150,7 @@ std::string RpcClient::Encode(const RpcCall& call) const {
   const wire::CallHeader header = Header(call.id, call.tries);
   wire::Method method;
   method.set_name(std::string(call.method));
-  method.set_protocol(protocol_);
+  method.set_protocol(kProtocol);
   method.set_version(1);
   return Frame({&header, &method, &call.request});
 }

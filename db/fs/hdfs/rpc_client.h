@@ -23,11 +23,11 @@ struct RpcCall {
   int32_t tries = 0;
 };
 
-// Hadoop RPC with simple authentication. Each call in flight has a connection
-// to itself, so none waits for another. Thread-safe.
+// Hadoop RPC to NameNodes, with simple authentication. Each call in flight has
+// a connection to itself, so none waits for another. Thread-safe.
 class RpcClient {
  public:
-  RpcClient(std::string protocol, std::string user, absl::Duration timeout);
+  explicit RpcClient(std::string user);
 
   RpcCall NewCall(absl::string_view method, const Message& request,
                   Message& reply);
@@ -38,9 +38,7 @@ class RpcClient {
   std::string Greeting() const;
   std::string Encode(const RpcCall& call) const;
 
-  const std::string protocol_;
   const std::string user_;
-  const absl::Duration timeout_;
   const std::string client_id_;
   std::atomic<uint32_t> calls_ = 0;
   SocketPool idle_;

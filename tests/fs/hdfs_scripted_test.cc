@@ -12,38 +12,52 @@
 #include "db/base/coding.h"
 #include "db/fs/hdfs/hdfs_file_system.h"
 #include "db/fs/hdfs/name_node.h"
+#include "db/fs/hdfs/pipeline.h"
 #include "tests/support/status.h"
 
 namespace stoa::hdfs {
 namespace {
+
+// A free port on loopback.
+class Listener {
+ public:
+  Listener() {
+    sockaddr_in address = {.sin_family = AF_INET,
+                           .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    auto* generic = reinterpret_cast<sockaddr*>(&address);
+    socklen_t size = sizeof(address);
+    STOA_CHECK(bind(fd_, generic, size) == 0 && listen(fd_, 8) == 0 &&
+               getsockname(fd_, generic, &size) == 0);
+    port_ = ntohs(address.sin_port);
+  }
+  ~Listener() { close(fd_); }
+
+  Address address() const { return {"127.0.0.1", port_}; }
+  // Negative after Stop.
+  int Accept() const { return accept(fd_, nullptr, nullptr); }
+  void Stop() const { shutdown(fd_, SHUT_RDWR); }
+
+ private:
+  const int fd_ = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  uint16_t port_ = 0;
+};
 
 // Answers in ways that a real NameNode cannot be made to on cue.
 class ScriptedNameNode {
  public:
   // Takes one connection for each answer. An empty one is a lost reply.
   explicit ScriptedNameNode(std::vector<std::string> answers) {
-    sockaddr_in address = {.sin_family = AF_INET,
-                           .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    auto* generic = reinterpret_cast<sockaddr*>(&address);
-    socklen_t size = sizeof(address);
-    STOA_CHECK(bind(listener_, generic, size) == 0 &&
-               listen(listener_, 8) == 0 &&
-               getsockname(listener_, generic, &size) == 0);
-    config_ = {.name_nodes = {{"127.0.0.1", ntohs(address.sin_port)}}};
     thread_ = std::thread([this, answers = std::move(answers)] {
       for (const std::string& answer : answers) Serve(answer);
     });
   }
-  ~ScriptedNameNode() {
-    Stop();
-    close(listener_);
-  }
+  ~ScriptedNameNode() { Stop(); }
 
-  const Config& config() const { return config_; }
+  Config config() const { return {.name_nodes = {listener_.address()}}; }
 
   // Returns the headers of the calls that came.
   const std::vector<wire::CallHeader>& Stop() {
-    shutdown(listener_, SHUT_RDWR);
+    listener_.Stop();
     if (thread_.joinable()) thread_.join();
     return calls_;
   }
@@ -60,7 +74,7 @@ class ScriptedNameNode {
   }
 
   void Serve(const std::string& answer) {
-    const int connection = accept(listener_, nullptr, nullptr);
+    const int connection = listener_.Accept();
     if (connection < 0) return;
     Receive(connection, 7);
     ReceiveFrame(connection);
@@ -71,8 +85,7 @@ class ScriptedNameNode {
     close(connection);
   }
 
-  const int listener_ = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  Config config_;
+  const Listener listener_;
   std::vector<wire::CallHeader> calls_;
   std::thread thread_;
 };
@@ -134,6 +147,30 @@ TEST(HdfsNameNodeTest, SaysWhyEachNameNodeWillNotDo) {
       kUnavailable,
       absl::StrCat(first.ToString(), ": the answer is not in HDFS's protocol; ",
                    second.ToString(), ": on standby)"));
+}
+
+TEST(HdfsPipelineTest, WaitsForASlowDataNodeThatPassesItsProbes) {
+  const Listener listener;
+  int transfer = -1;
+  std::thread data_node([&] {
+    transfer = listener.Accept();
+    for (int probe = 0; probe < 2; ++probe) close(listener.Accept());
+    wire::TransferReply ready;
+    ready.set_error(0);
+    std::string bytes;
+    AppendSized(ready.SerializeAsString(), bytes);
+    send(transfer, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+  });
+  wire::LocatedBlock block;
+  wire::DataNode::Id& id = *block.add_nodes()->mutable_id();
+  id.set_ip(listener.address().host);
+  id.set_data_port(listener.address().port);
+  DataNodes nodes({});
+  Heartbeats heartbeats;
+  STOA_EXPECT_OK(Pipeline(nodes, heartbeats, block).Connect("client", 512));
+  listener.Stop();
+  data_node.join();
+  close(transfer);
 }
 
 }  // namespace
