@@ -23,7 +23,7 @@ absl::StatusOr<std::vector<std::string>> ListIfThere(FileSystem& fs,
 
 absl::Status RenameDurablyIfThere(FileSystem& fs, absl::string_view from,
                                   absl::string_view to) {
-  const absl::Status renamed = fs.Rename(from, to);
+  absl::Status renamed = fs.Rename(from, to);
   // The folder of `to` may be what is missing.
   if (!renamed.ok() && !(absl::IsNotFound(renamed) &&
                          absl::IsNotFound(fs.List(from).status()))) {
