@@ -67,7 +67,8 @@ class RegionSplitTest : public testing::Test {
                 JoinManifests(low.manifest, high.manifest));
   }
 
-  WriteAnswer Write(Hosted& hosted, RowMutation mutation, CallId id = {}) {
+  WriteAnswer Write(Hosted& hosted, RowMutation mutation,
+                    CallId id = {}) const {
     WriteAnswer answer;
     Latch answered;
     Must(hosted.region->writer().Write(
@@ -81,12 +82,13 @@ class RegionSplitTest : public testing::Test {
     return answer;
   }
 
-  void Put(Hosted& hosted, const std::string& row, const std::string& value) {
+  void Put(Hosted& hosted, const std::string& row,
+           const std::string& value) const {
     STOA_EXPECT_OK(Write(hosted, RowMutation(row).Set("f", "q", value)).status);
   }
 
   // Writes the rows [from, to) to a file.
-  void Fill(Hosted& hosted, int from, int to, size_t value_bytes = 100) {
+  void Fill(Hosted& hosted, int from, int to, size_t value_bytes = 100) const {
     for (int i = from; i < to; ++i) {
       Put(hosted, Key(i), std::string(value_bytes, 'v'));
     }
@@ -94,7 +96,7 @@ class RegionSplitTest : public testing::Test {
   }
 
   // Returns the counter that the call is answered with; -1 if it is refused.
-  int64_t Increment(Hosted& hosted, const std::string& row, CallId id) {
+  int64_t Increment(Hosted& hosted, const std::string& row, CallId id) const {
     const WriteAnswer answer =
         Write(hosted, RowMutation(row).Increment("f", "q", 1), id);
     if (!answer.status.ok()) return -1;
