@@ -33,7 +33,7 @@ absl::Status Await(absl::FunctionRef<absl::Status()> attempt) {
 absl::Status AwaitRegions(World& world, ModelTable& table) {
   const std::string& family = table.schema.families[0].name;
   for (const auto& [start, unused] : table.regions) {
-    const std::string row = start.empty() ? std::string(1, '\0') : start;
+    const std::string row = FirstRowFrom(start);
     ModelRegion& region = table.RegionOf(row);
     if (world.now_ms() > region.last_stamp) region = {world.now_ms(), row};
     STOA_RETURN_IF_ERROR(Await([&] {
@@ -185,6 +185,9 @@ absl::Status Settle(World& world, bool after_crash) {
     return Mismatch("a write never ended");
   Admin& admin = world.machine.admin();
   STOA_RETURN_IF_ERROR(AwaitMaster(admin));
+  for (auto& [name, table] : world.model.tables) {
+    STOA_RETURN_IF_ERROR(LearnRegions(world, table));
+  }
   const std::optional<Model> before = std::exchange(world.if_not_changed, {});
   if (before && !CompareCatalog(admin, world.model).ok()) {
     world.Tell("  the schema change had no effect");

@@ -99,6 +99,11 @@ class History {
       {TruncateTable, 1, Reach::kSchema},
       {DropTable, 1, Reach::kSchema},
       {DropNamespace, 1, Reach::kSchema},
+      {SplitAtKey, 5, Reach::kSchema},
+      {SplitInTheMiddle, 2, Reach::kSchema},
+      {MergeRegions, 12, Reach::kSchema},
+      {RaceWithSplits, 3, Reach::kSchema},
+      {ResizeRegions, 1, Reach::kNode},
       {Reopen, 2, Reach::kNode},
       {Crash, 4, Reach::kNode},
   };

@@ -47,6 +47,10 @@ void ModelRow::Record(const std::vector<Effect>& effects, Fate fate) {
   if_crashed = std::move(others);
 }
 
+std::string FirstRowFrom(const std::string& start) {
+  return start.empty() ? std::string(1, '\0') : start;
+}
+
 ModelTable::ModelTable(TableSchema table,
                        const std::set<std::string>& split_keys)
     : schema(std::move(table)), regions{{"", {}}} {
@@ -129,6 +133,22 @@ void ModelTable::Truncate() {
   rows.clear();
   for (auto& [start, region] : regions) region = {};
   enabled = true;
+}
+
+void ModelTable::Reshape(const std::set<std::string>& starts) {
+  std::map<std::string, ModelRegion> next;
+  for (auto start = starts.begin(); start != starts.end(); ++start) {
+    const auto stop = std::next(start);
+    const auto end =
+        stop == starts.end() ? regions.end() : regions.lower_bound(*stop);
+    ModelRegion& region = next[*start];
+    for (auto old = std::prev(regions.upper_bound(*start)); old != end; ++old) {
+      region.last_stamp = std::max(region.last_stamp, old->second.last_stamp);
+      if (old->second.unsure_row) region.unsure_row = FirstRowFrom(*start);
+    }
+  }
+  regions = std::move(next);
+  layout = Layout::kKnown;
 }
 
 void ModelTable::MarkDurable() {

@@ -46,6 +46,16 @@ struct ModelRegion {
   std::optional<std::string> unsure_row;
 };
 
+// The lowest row key at or after a region's start.
+std::string FirstRowFrom(const std::string& start);
+
+// What the model knows of a table's regions.
+enum class Layout : uint8_t {
+  kKnown,
+  kUnknown,   // They may have been split, or else merged, since the last write.
+  kChanging,  // They change among the writes, while the clock stands still.
+};
+
 struct ModelTable {
   ModelTable(TableSchema table, const std::set<std::string>& split_keys);
 
@@ -56,12 +66,15 @@ struct ModelTable {
 
   void Alter(const TableChange& change);
   void Truncate();
+  // Each new region takes over the latest stamp of the old ones in its range.
+  void Reshape(const std::set<std::string>& starts);
   // No crash can lose what has been acknowledged so far.
   void MarkDurable();
 
   TableSchema schema;
   bool enabled = true;
   std::map<std::string, ModelRegion> regions;  // By start key.
+  Layout layout = Layout::kKnown;
   std::map<std::string, ModelRow> rows;
   // The operating system has every acknowledged write.
   bool survives_kill = true;

@@ -147,6 +147,7 @@ absl::Status ScanRows(World& world) {
   MaybeFilter(world, table,
               {.ends_scan = true,
                .counts_rows = table.regions.size() == 1 &&
+                              table.layout == Layout::kKnown &&
                               world.machine.settings().KeepsScanners()},
               query);
   world.Tell("scan %s %s", table.schema.name, Text(query.spec));
@@ -162,7 +163,7 @@ absl::Status ScanRows(World& world) {
   if (!expected.ok()) return absl::OkStatus();
   if (!status.ok()) expected->resize(std::min(expected->size(), got.size()));
   STOA_RETURN_IF_ERROR(CompareRows(got, *expected));
-  if (!status.ok()) return absl::OkStatus();
+  if (!status.ok() || table.layout != Layout::kKnown) return absl::OkStatus();
   return CheckMetrics(scan.metrics(), table, query.spec, got);
 }
 

@@ -61,6 +61,17 @@ absl::Status CompactTable(World& world);
 // Writes and reads while another thread flushes and compacts.
 absl::Status RaceWithCompaction(World& world);
 
+// region_steps.cc
+absl::Status SplitAtKey(World& world);
+absl::Status SplitInTheMiddle(World& world);
+absl::Status MergeRegions(World& world);
+// Writes and reads while another thread splits and merges.
+absl::Status RaceWithSplits(World& world);
+// The same while the master does so by size. Ends with a restart or a crash.
+absl::Status ResizeRegions(World& world);
+// Asks for the table's regions, unless the model knows them.
+absl::Status LearnRegions(World& world, ModelTable& table);
+
 // failure_steps.cc
 // Starts the node, perhaps after starts that fail, and settles what it holds.
 absl::Status Boot(World& world);
