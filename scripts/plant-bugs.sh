@@ -22,6 +22,15 @@ bugs=(
   # A compaction has replaced the store file, but a scan is still reading it.
   mob-collected-early db/master/file_collector.cc
   'AddFiles(manifest.retired);' 'for (auto& file : manifest.retired) files_.insert(file.name);'
+
+  split-clips-nothing db/engine/manifest_cut.cc
+  'entry.clipped |= rows != entry.rows;' ''
+
+  merge-lowers-sequence db/engine/manifest_cut.cc
+  'std::max(low.flushed, high.flushed)' 'low.flushed'
+
+  merge-lowers-stamp db/engine/manifest_cut.cc
+  'std::max(low.last_stamp, high.last_stamp)' 'low.last_stamp'
 )
 
 # Runs in the build folder. The linker prefers an object file to its twin in a library.

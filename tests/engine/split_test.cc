@@ -14,6 +14,7 @@
 #include "db/base/latch.h"
 #include "db/engine/manifest_cut.h"
 #include "db/engine/region.h"
+#include "tests/engine/partly_remote_file_system.h"
 #include "tests/engine/wal/wal_fixture.h"
 
 namespace stoa::test {
@@ -136,11 +137,12 @@ class RegionSplitTest : public testing::Test {
 
   FamilySchema family_{.name = "f", .block_bytes = 1024};
   WalOnDisk log_;
+  PartlyRemoteFileSystem fs_{*log_.fs};
   ManualClock clock_{1'000'000};
   Tuning tuning_{.index_block_bytes = 256};
   BlockCache cache_{8 << 20};
   MobReader mob_{*log_.fs, cache_};
-  EngineContext context_{*log_.fs, clock_, tuning_, cache_, mob_};
+  EngineContext context_{fs_, clock_, tuning_, cache_, mob_};
   MemoryBudget budget_{64 << 20};
   std::deque<Hosted> regions_;
 };
@@ -365,6 +367,20 @@ TEST_F(RegionSplitTest, SharedMobFileStaysOnlyWithADaughterThatUsesMostOfIt) {
   const Rows rows = Scan(Merge(low, high));
   EXPECT_EQ(rows.size(), 10);
   for (const auto& row : rows) EXPECT_EQ(row.second, std::string(2000, 'v'));
+}
+
+TEST_F(RegionSplitTest, PeriodicCompactionBringsRemoteFilesHome) {
+  Hosted& before = Open();
+  Fill(before, 0, 10);
+  STOA_ASSERT_OK(before.region->compactor().RunNow(Compaction::kMajor));
+  clock_.Advance(2 * tuning_.major_compaction_period);
+  EXPECT_EQ(before.region->compactor().need(), Compactor::Need::kNone);
+
+  fs_.remote_folder = RegionFolder(before.region->identity().id);
+  Hosted& moved = Open({}, CutManifest(before.manifest, {}));
+  EXPECT_EQ(moved.region->size().local_bytes, 0);
+  RunNeededCompactions(moved);
+  EXPECT_EQ(moved.region->size().local_bytes, before.region->size().bytes);
 }
 
 }  // namespace
