@@ -116,6 +116,18 @@ TEST_F(HeartbeatTest, AFilterOfWholeRowsPausesBeforeTheFirstVisibleCell) {
   }
 }
 
+TEST_F(HeartbeatTest, AFilterOfWholeRowsPausesAfterItToo) {
+  const auto judging = [](const char* last_value) -> ScanSpec {
+    return {.filter = Must(Filter::Parse(
+                absl::StrCat("SingleColumnValueFilter('f', '", Key(kWidth - 1),
+                             "', =, 'long:", last_value, "')")))};
+  };
+  ExpectHeartbeats(judging("19999"), Cells(kWideRow));
+  ExpectHeartbeats(judging("0"), {});
+  DeleteFrom(1);
+  ExpectHeartbeats(judging("19999"), {WideCell(0), WideCell(kWidth - 1)});
+}
+
 TEST_F(HeartbeatTest, ARowThatSpansPagesArrivesWhole) {
   const Strings cells = Cells({.cells_per_piece = kWidth});
   ASSERT_EQ(cells.size(), kWidth + 2);

@@ -124,9 +124,29 @@ put 't', 'c', 'f:q', 'z', 5)");
   EXPECT_THAT(Scan("RAW => true"), HasSubstr("c=DeleteColumn"));
   Output("compact 't'; major_compact 't'");
   EXPECT_EQ(Scan("RAW => true, VERSIONS => 9"), "a=old bb=y");
-  EXPECT_THAT(
-      Output("list_regions 't'"),
-      AllOf(HasSubstr("from '' to 'b'\n f: 1 file(s)"), HasSubstr("2 row(s)")));
+  EXPECT_THAT(Output("list_regions 't'"),
+              AllOf(HasSubstr("from '' to 'b'\n on local, locality 1.00"),
+                    HasSubstr("\n f: 1 file(s)"), HasSubstr("2 row(s)")));
+}
+
+TEST_P(EitherWayTest, SplitsAndMergesRegions) {
+  Output(R"(create 't', 'f'
+put 't', 'a', 'f:q', '1'; put 't', 'z', 'f:q', '2'
+split 't', 'm')");
+  EXPECT_THAT(Output("list_regions 't'"),
+              AllOf(HasSubstr("Region 3 from '' to 'm'"),
+                    HasSubstr("Region 4 from 'm' to ''")));
+  EXPECT_THAT(Error("split 't', 'm'"), HasSubstr("starts at 'm' already"));
+  EXPECT_THAT(Error("merge_region 2, 3"), HasSubstr("there is no region 2"));
+  EXPECT_THAT(Error("move 3"), HasSubstr("no other server"));
+  EXPECT_THAT(Error("drain 'far:1'"), HasSubstr("there are local"));
+  Output("merge_region 4, 3; balance_switch false");
+  EXPECT_EQ(Scan(), "a=1 z=2");
+  EXPECT_EQ(Output("balancer; status"),
+            "Moved 0 region(s)\n"
+            "Active master local, balancer off, 1 region server(s)\n"
+            " local: 1 region(s) and meta\n");
+  EXPECT_EQ(RunStoa({"check", "--db", db}).exit_code, 0);
 }
 
 TEST_P(EitherWayTest, ManagesTables) {

@@ -47,6 +47,28 @@ TEST_F(AdminTest, EachOperationReachesItsMethod) {
   EXPECT_THAT(Must(admin.ListTables()), ElementsAre("a", "other:b"));
 }
 
+TEST_F(AdminTest, SoDoesEachOperationOnRegionsAndServers) {
+  Admin& admin = client->admin();
+  STOA_EXPECT_OK(admin.Split("a", "\xFF"));
+  STOA_EXPECT_OK(admin.Merge("b", 1, 2));
+  STOA_EXPECT_OK(admin.Move("c", 3, "there"));
+  STOA_EXPECT_OK(admin.Drain("here", true));
+  STOA_EXPECT_OK(admin.Drain("here", false));
+  STOA_EXPECT_OK(admin.SetBalancing(true));
+  EXPECT_THAT(node->admin().asked,
+              ElementsAre("split a \xFF", "merge b 1 2", "move c 3 there",
+                          "drain here", "undrain here", "balancing on"));
+  EXPECT_EQ(Must(admin.Balance()), 7);
+  EXPECT_THAT(Must(admin.Check()), ElementsAre("a problem"));
+
+  node->admin().cluster = {"first", false, {{"there", true, false, 5, "why"}}};
+  const ClusterStatus cluster = Must(admin.DescribeCluster());
+  EXPECT_THAT(cluster,
+              testing::FieldsAre("first", false,
+                                 ElementsAre(testing::FieldsAre(
+                                     "there", true, false, 5, "why"))));
+}
+
 TEST_F(AdminTest, SchemasAndRegionsCrossUnchanged) {
   const TableSchema schema{
       "ns:t", {SomeFamily("f"), {"g"}}, Durability::kSkipWal, 1234, 5678};
@@ -54,15 +76,22 @@ TEST_F(AdminTest, SchemasAndRegionsCrossUnchanged) {
   EXPECT_THAT(node->admin().split_keys, ElementsAre("m", "\xFF"));
 
   node->admin().table.enabled = false;
-  node->admin().table.regions = {
-      {8, {"a", "\xFF"}, "there", {{"f", 1, 2, 3, 4}}}};
+  node->admin().table.regions = {{8,
+                                  {"a", "\xFF"},
+                                  "there",
+                                  {{"f", 1, 2, 3, 4}},
+                                  0.5,
+                                  6,
+                                  "why",
+                                  {"near"}}};
   const TableStatus table = Must(client->admin().DescribeTable("ns:t"));
   EXPECT_EQ(table.schema, schema);
   EXPECT_FALSE(table.enabled);
   EXPECT_THAT(table.regions,
               ElementsAre(testing::FieldsAre(
                   8, KeyRange{"a", "\xFF"}, "there",
-                  ElementsAre(testing::FieldsAre("f", 1, 2, 3, 4)))));
+                  ElementsAre(testing::FieldsAre("f", 1, 2, 3, 4)), 0.5, 6,
+                  "why", ElementsAre("near"))));
 
   const TableChange change{
       {SomeFamily("new")}, {{"g", 9}}, {"f"}, {{"A", "b"}}};

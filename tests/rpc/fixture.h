@@ -13,6 +13,7 @@
 #include "db/base/mutex.h"
 #include "db/protocol/transport.h"
 #include "db/rpc/server.h"
+#include "tests/support/fake_admin.h"
 
 namespace stoa::test {
 

@@ -34,5 +34,6 @@ struct Command {
 
 absl::Span<const Command> TableCommands();
 absl::Span<const Command> RowCommands();
+absl::Span<const Command> RegionCommands();
 
 }  // namespace stoa::shell

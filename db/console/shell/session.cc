@@ -16,7 +16,7 @@ namespace {
 std::vector<Command> AllCommands() {
   std::vector<Command> commands;
   for (const absl::Span<const Command> group :
-       {TableCommands(), RowCommands()}) {
+       {TableCommands(), RowCommands(), RegionCommands()}) {
     commands.insert(commands.end(), group.begin(), group.end());
   }
   return commands;

@@ -159,23 +159,6 @@ absl::Status Describe(Admin& admin, const std::string& name) {
   return Layout::Footer(std::ssize(schema.families));
 }
 
-absl::Status ListRegions(Admin& admin, const std::string& name) {
-  STOA_ASSIGN_OR_RETURN(const TableStatus table, admin.DescribeTable(name));
-  for (const RegionStatus& region : table.regions) {
-    std::string text = absl::StrFormat("Region %d from '%s' to '%s'\n",
-                                       region.id, Printable(region.range.start),
-                                       Printable(region.range.stop));
-    for (const StoreStatus& store : region.stores) {
-      absl::StrAppendFormat(
-          &text, " %s: %d file(s) of %d bytes, %d MOB file(s) of %d bytes\n",
-          store.family, store.files, store.file_bytes, store.mob_files,
-          store.mob_file_bytes);
-    }
-    STOA_RETURN_IF_ERROR(apps::Print(text));
-  }
-  return Layout::Footer(std::ssize(table.regions));
-}
-
 absl::Status Exists(Admin& admin, const std::string& name) {
   const absl::Status status = admin.DescribeTable(name).status();
   if (!absl::IsNotFound(status)) STOA_RETURN_IF_ERROR(status);
@@ -223,8 +206,6 @@ constexpr Command kCommands[] = {
     {"list", ListTables, 0, 0, "Lists the tables.", "list"},
     {"exists", OnName<Exists>, 1, 1, "Says whether a table exists.",
      "exists 't'"},
-    {"list_regions", OnName<ListRegions>, 1, 1,
-     "Shows the regions of a table and their files.", "list_regions 't'"},
     {"describe", OnName<Describe>, 1, 1,
      "Shows the settings of a table and its families.", "describe 't'"},
     {"disable", OnName<&Admin::DisableTable>, 1, 1,

@@ -59,7 +59,19 @@ bool RowReader::NextCell() {
 
 absl::StatusOr<bool> RowReader::ReadCells(std::string& out,
                                           size_t pause_at_bytes) {
-  const size_t row_start = out.size();
+  if (!whole_rows_) return AppendCells(out, pause_at_bytes);
+  STOA_ASSIGN_OR_RETURN(
+      const bool stopped,
+      AppendCells(unjudged_,
+                  context_.may_block ? limits::kRowBytes : kQuickReadBytes));
+  if (unjudged_.size() > limits::kRowBytes) return RowTooWide(cells_.row());
+  if (!stopped || cells_.TakePause()) return false;
+  JudgeWholeRow(out);
+  return true;
+}
+
+absl::StatusOr<bool> RowReader::AppendCells(std::string& out,
+                                            size_t pause_at_bytes) {
   for (int examined = 1; NextCell(); ++examined) {
     Cell cell = cells_.cell();
     if (filter_ != nullptr) {
@@ -76,16 +88,12 @@ absl::StatusOr<bool> RowReader::ReadCells(std::string& out,
       AppendCell(cell, options_.keys_only ? "" : cell.value(), out);
     }
 
-    if (out.size() < pause_at_bytes && examined < kCellsBetweenPauses) continue;
-    if (!whole_rows_) return false;
-    if (!context_.may_block) return WouldBlock();
-    if (out.size() - row_start > limits::kRowBytes) {
-      return RowTooWide(cells_.row());
+    if (out.size() >= pause_at_bytes || examined >= kCellsBetweenPauses) {
+      return false;
     }
   }
   fetched_.reset();
   if (!cells_.status().ok()) return cells_.status();
-  if (whole_rows_) JudgeWholeRow(out, row_start);
   return true;
 }
 
@@ -150,17 +158,14 @@ int RowReader::CountVersion(Cell cell) {
   return ++counted_versions_;
 }
 
-void RowReader::JudgeWholeRow(std::string& out, size_t row_start) {
-  const CellBlock row(absl::string_view(out).substr(row_start));
+void RowReader::JudgeWholeRow(std::string& out) {
+  const CellBlock row(unjudged_);
   std::vector<Cell> cells(row.begin(), row.end());
-  const size_t included = cells.size();
   filter_->FinishRow(cells);
-  if (cells.size() == included && !options_.keys_only) return;
-  std::string kept;
   for (const Cell cell : cells) {
-    AppendCell(cell, options_.keys_only ? "" : cell.value(), kept);
+    AppendCell(cell, options_.keys_only ? "" : cell.value(), out);
   }
-  out.replace(row_start, std::string::npos, kept);
+  unjudged_.clear();
 }
 
 absl::Status ReadRow(const RegionView& view, ReadPoint point,

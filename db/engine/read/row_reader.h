@@ -47,21 +47,22 @@ class RowReader {
 
   // Appends the row's cells to the CellBlock `out`. Returns true at the end of
   // the row, or false once `out` has reached `pause_at_bytes` or many cells
-  // have been examined; call it again to go on. Never pauses for a filter that
-  // judges whole rows.
+  // have been examined; call it again to go on. With a filter that judges
+  // whole rows, all cells come with the last call.
   absl::StatusOr<bool> ReadCells(std::string& out, size_t pause_at_bytes);
 
   // After the end of a row: whether the filter may know a row to leap to.
   bool left_early() const { return left_early_; }
 
  private:
+  absl::StatusOr<bool> AppendCells(std::string& out, size_t pause_at_bytes);
   bool NextCell();
   // Returns false to leave the row.
   absl::StatusOr<bool> Offer(Cell cell, std::string& out);
   absl::Status Fetch(Cell& cell);
   // Counts a version of the cell's column, and returns how many it now has.
   int CountVersion(Cell cell);
-  void JudgeWholeRow(std::string& out, size_t row_start);
+  void JudgeWholeRow(std::string& out);
 
   const CellSpec& spec_;
   const Options options_;
@@ -70,6 +71,7 @@ class RowReader {
   VisibleCells cells_;
   std::unique_ptr<CellFilter> filter_;
   bool whole_rows_ = false;
+  std::string unjudged_;  // With `whole_rows_`: the row so far.
   bool left_early_ = false;
   bool on_first_cell_ = false;  // StartRow has moved to it.
   std::unique_ptr<MobReader::Found> fetched_;

@@ -105,7 +105,7 @@ absl::Status Scanner::Open() {
     return absl::InvalidArgumentError(
         "this filter judges whole rows, so they cannot be scanned in pieces");
   }
-  reader_.cells().AllowPauses(true);
+  reader_.cells().AllowPauses();
   extensions_ = (int64_t{1} << std::min(plan_.restarts, kMostDoublings)) - 1;
   context_.metrics.regions = 1;
   Arrive(plan_.direction == Direction::kForward
@@ -135,18 +135,14 @@ void Scanner::CopyPlainRows(const PageLimits& limits, std::string& out) {
 // The reader cannot pause on its way to the first cell for these filters.
 bool Scanner::FindFirstCell(const PageLimits& limits) {
   const CellFilter* const filter = reader_.filter();
-  if (filter == nullptr) return true;
-  const bool whole_rows = filter->JudgesWholeRows();
-  if (!whole_rows && !filter->WatchesRows()) return true;
+  if (filter == nullptr || !filter->WatchesRows()) return true;
 
   VisibleCells& cells = reader_.cells();
-  cells.AllowPauses(true);
   bool found = cells.Next();
   for (; cells.TakePause(); found = cells.Next()) {
     if (!limits.may_block || TimeIsUpInRow(limits)) return false;
   }
   if (found) cells.Unread();
-  cells.AllowPauses(!whole_rows);
   return true;
 }
 

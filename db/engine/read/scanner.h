@@ -26,9 +26,7 @@ struct PageLimits {
 //
 // A page can end by time within a row. Unless the plan splits rows, the scanner
 // then keeps that row's cells or totals until the row ends, so another scanner
-// can always take over from its start. The exception is a filter that judges
-// whole rows: with one, a row is read without a pause from its first visible
-// cell on.
+// can always take over from its start.
 class Scanner {
  public:
   Scanner(ScanPlan plan, std::shared_ptr<const RegionView> view,

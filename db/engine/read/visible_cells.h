@@ -51,9 +51,9 @@ class VisibleCells {
   // Makes the next call of Next stay on this cell.
   void Unread() { unread_ = true; }
 
-  // While pauses are allowed, Next also returns false after it has passed over
+  // Once pauses are allowed, Next also returns false after it has passed over
   // many cells. TakePause then says so, and Next can go on.
-  void AllowPauses(bool allow) { may_pause_ = allow; }
+  void AllowPauses() { may_pause_ = true; }
   bool TakePause() { return std::exchange(paused_, false); }
 
   // Whether the first visible cell of each stored column is just its newest.
