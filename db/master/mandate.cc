@@ -38,6 +38,8 @@ absl::Status Mandate::Use(
   const MutexLock lock(mu_);
   STOA_RETURN_IF_ERROR(Check());
   STOA_ASSIGN_OR_RETURN(const MetaEditor editor, MetaEditor::Claim(catalog_));
+  // A claim that was held up can land after those of the next master.
+  STOA_RETURN_IF_ERROR(Check());
   return change(editor);
 }
 
