@@ -15,6 +15,7 @@ constexpr absl::Duration kPatience = absl::Seconds(30);
 
 void Mandate::Campaign(const std::string& address) {
   const MutexLock lock(candidacy_mu_);
+  address_ = address;
   candidacy_ = cluster_.coordinator.Campaign(address);
 }
 
@@ -50,8 +51,14 @@ absl::Status Mandate::Persist(absl::FunctionRef<absl::Status()> attempt) const {
     const bool may_pass =
         absl::IsAborted(status) ||
         (absl::IsUnavailable(status) && !cluster_.is_one_process());
-    if (!may_pass || resigned_ || Uptime() >= deadline) return status;
+    if (!may_pass || IsOver() || Uptime() >= deadline) return status;
   }
+}
+
+bool Mandate::IsOver() const {
+  const std::string leader = cluster_.coordinator.MasterAddress();
+  const MutexLock lock(candidacy_mu_);
+  return resigned_ || (!leader.empty() && leader != address_);
 }
 
 }  // namespace stoa

@@ -31,15 +31,19 @@ class Mandate {
       ABSL_LOCKS_EXCLUDED(mu_);
 
   // Repeats `attempt` for a while if it loses a race (ABORTED), or if it needs
-  // a server that has yet to be replaced (UNAVAILABLE).
+  // a server that has yet to be replaced (UNAVAILABLE). Gives up once
+  // another master leads, since the caller will have turned to that one.
   absl::Status Persist(absl::FunctionRef<absl::Status()> attempt) const;
 
  private:
+  bool IsOver() const ABSL_LOCKS_EXCLUDED(candidacy_mu_);
+
   const Cluster& cluster_;
   const Catalog& catalog_;
   std::atomic<bool> resigned_ = false;
   Mutex mu_;  // Held for a whole change.
   mutable Mutex candidacy_mu_;
+  std::string address_ ABSL_GUARDED_BY(candidacy_mu_);
   std::unique_ptr<Candidacy> candidacy_ ABSL_GUARDED_BY(candidacy_mu_);
 };
 
