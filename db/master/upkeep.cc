@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "db/master/file_collector.h"
 #include "stoa/log.h"
@@ -14,12 +15,23 @@ namespace {
 // table.
 constexpr int kPatrolsBetweenCollections = 60;
 
+bool IsMetaServed(const Cluster& cluster) {
+  const std::vector<ServerId> live = cluster.LiveIds();
+  const auto owner = std::ranges::find(live, cluster.coordinator.MetaAddress(),
+                                       &ServerId::address);
+  if (owner == live.end()) return false;
+  const absl::StatusOr<ServerReport> report =
+      cluster.host(*owner).Report(kMetaTable);
+  return report.ok() && !report->regions.empty() &&
+         report->regions[0].problem.empty();
+}
+
 }  // namespace
 
 Upkeep::Upkeep(Parts parts)
     : parts_(parts),
       meta_task_("meta-repair", parts.cluster.tuning.maintenance_period,
-                 [this] { Repair(meta_); }),
+                 [this] { WatchMeta(); }),
       tables_task_("repair", parts.cluster.tuning.maintenance_period,
                    [this] { Repair(tables_); }),
       patrol_task_("patrol", parts.cluster.tuning.maintenance_period,
@@ -44,6 +56,16 @@ void Upkeep::Collect() {
   if (status.ok()) return;
   Log(LogLevel::kInfo, "Unused files stay for now: %s", status.message());
   collection_due_ = true;
+}
+
+// A call of the last master's can close meta at any time, and whoever then
+// reads meta waits long before giving up.
+void Upkeep::WatchMeta() {
+  if (!parts_.cluster.is_one_process() && !meta_.urgent &&
+      parts_.mandate.Check().ok() && !IsMetaServed(parts_.cluster)) {
+    parts_.assigner.doubt(kMetaTable) = true;
+  }
+  Repair(meta_);
 }
 
 void Upkeep::Repair(Repairs& repairs) {

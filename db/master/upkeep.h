@@ -60,6 +60,7 @@ class Upkeep {
 
   // After any change in the cluster.
   void Wake();
+  void WatchMeta();
   void Repair(Repairs& repairs);
   void Patrol();
   absl::Status Tend(const Survey& survey);
