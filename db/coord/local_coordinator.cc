@@ -10,9 +10,11 @@ class LocalCoordinator::Member final : public Membership {
  public:
   Member(LocalCoordinator& coordinator, ServerId id)
       : coordinator_(coordinator), server_{std::move(id)} {
-    lease_.SetEnd(Lease::kForever);
-    coordinator_.Change(
-        [this](State& state) { state.members.push_back(this); });
+    coordinator_.Change([this](State& state) {
+      if (state.stopped.contains(server_.id.name)) return;
+      lease_.SetEnd(Lease::kForever);
+      state.members.push_back(this);
+    });
   }
   ~Member() override {
     coordinator_.Change([this](State& state) { Leave(state); });
@@ -70,7 +72,9 @@ class LocalCoordinator::Candidate final : public Candidacy {
 
 absl::StatusOr<std::unique_ptr<Membership>> LocalCoordinator::Join(
     const ServerId& server) {
-  return std::make_unique<Member>(*this, server);
+  auto member = std::make_unique<Member>(*this, server);
+  if (member->lost()) return absl::AbortedError("that name counts as stopped");
+  return member;
 }
 
 std::unique_ptr<Candidacy> LocalCoordinator::Campaign(
@@ -91,9 +95,12 @@ std::vector<LiveServer> LocalCoordinator::LiveServers() const {
 }
 
 bool LocalCoordinator::HasStopped(const std::string& server_name) {
-  return std::ranges::none_of(LiveServers(), [&](const LiveServer& server) {
-    return server.id.name == server_name;
-  });
+  const MutexLock lock(mu_);
+  for (const Member* member : state_.members) {
+    if (member->server().id.name == server_name) return false;
+  }
+  state_.stopped.insert(server_name);
+  return true;
 }
 
 std::string LocalCoordinator::MasterAddress() const {

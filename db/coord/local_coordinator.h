@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,7 @@ class LocalCoordinator final : public Coordinator {
   struct State {
     std::vector<Member*> members;
     std::vector<Candidate*> queue;
+    std::set<std::string> stopped;  // Names that can no longer join.
     uint64_t meta_epoch = 0;
     std::string meta_address;
   };

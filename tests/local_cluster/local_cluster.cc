@@ -68,26 +68,27 @@ void LocalCluster::Start(const std::string& address) {
 
 void LocalCluster::Start(const std::string& address,
                          const std::string& database_id) {
+  // The master may take a new log folder for a leftover.
+  STOA_CHECK(Eventually([&] { return TryToStart(address, database_id).ok(); }));
+}
+
+absl::Status LocalCluster::TryToStart(const std::string& address,
+                                      const std::string& database_id) {
   Kill(address);
   auto made = std::make_unique<Process>(*this, address);
   Process& process = *made;
   if (absl::StartsWith(address, "master")) {
     StartMaster(process, database_id);
   } else {
-    // The master may take the new log folder for a leftover.
-    STOA_CHECK(
-        Eventually([&] { return StartServer(process, database_id).ok(); }));
+    STOA_RETURN_IF_ERROR(StartServer(process, database_id));
   }
   {
     const MutexLock lock(mu_);
     runs_.push_back(std::move(made));
   }
-  if (process.master != nullptr) {
-    STOA_CHECK(process.master->Start(address).ok());
-    return;
-  }
+  if (process.master != nullptr) return process.master->Start(address);
   network_.Listen(process.life, *process.server);
-  STOA_CHECK(process.server->Join(address).ok());
+  return process.server->Join(address);
 }
 
 void LocalCluster::StartMaster(Process& process,

@@ -82,6 +82,8 @@ class LocalCluster {
   struct Process;
 
   std::shared_ptr<ClusterTransport> LinksOf(const Life& life);
+  absl::Status TryToStart(const std::string& address,
+                          const std::string& database_id);
   void StartMaster(Process& process, const std::string& database_id);
   absl::Status StartServer(Process& process, const std::string& database_id);
   // Null if there was none.
