@@ -51,8 +51,13 @@ CallRunner::Step CallRunner::Dispatch(Call& call, bool may_block) {
     return NotServing(call);
   if (!hosted->serving()) [[unlikely]] {
     absl::Status failure = hosted->failure();
-    return failure.ok() ? NotServing(call)
-                        : Refuse(call, Outcome::kAnswered, std::move(failure));
+    // These two come from its commit to meta, and say nothing of this call.
+    const bool may_pass =
+        server_.in_cluster &&
+        (absl::IsAborted(failure) || absl::IsDeadlineExceeded(failure));
+    return failure.ok() || may_pass
+               ? NotServing(call)
+               : Refuse(call, Outcome::kAnswered, std::move(failure));
   }
   hosted->CountRequest();
   if (std::holds_alternative<GetRequest>(call.request)) {
