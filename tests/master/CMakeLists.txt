@@ -1,0 +1,1 @@
+stoa_test(master PRIVATE stoa_master)
