@@ -8,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "db/base/coding.h"
 #include "db/base/crc32c.h"
+#include "db/base/format_version.h"
 #include "db/engine/file_name.h"
 #include "db/fs/path.h"
 #include "stoa/status.h"
@@ -42,7 +43,9 @@ absl::StatusOr<RegionRecord> Decode(absl::string_view bytes,
                                     absl::string_view path) {
   ByteReader reader(bytes);
   const auto checksum = reader.BigEndian<uint32_t>();
-  if (checksum != Crc32c(reader.rest()) || reader.Varint() != kFormat) {
+  if (checksum != Crc32c(reader.rest())) reader.Fail();
+  STOA_RETURN_IF_ERROR(ReadFormatVersion(reader, kFormat, path));
+  if (!reader.ok()) {
     return absl::DataLossError(
         absl::StrCat(path, " is damaged; restore the database from a backup"));
   }

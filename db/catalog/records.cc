@@ -2,6 +2,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "db/base/coding.h"
+#include "db/base/format_version.h"
+#include "stoa/status.h"
 
 namespace stoa {
 namespace {
@@ -49,7 +51,7 @@ std::string TableRecord::Encode() const {
 
 absl::StatusOr<TableRecord> TableRecord::Decode(absl::string_view bytes) {
   ByteReader reader(bytes);
-  if (reader.Varint() != kFormat) reader.Fail();
+  STOA_RETURN_IF_ERROR(ReadFormatVersion(reader, kFormat, "a table's schema"));
   TableRecord record{{.version = reader.Varint()}, reader.Varint<bool>()};
   record.schema.table = ReadSchema<TableSchema>(reader);
   for (size_t left = reader.Count(); left > 0; --left) {
@@ -77,7 +79,8 @@ std::string Placement::Encode() const {
 
 absl::StatusOr<Placement> Placement::Decode(absl::string_view bytes) {
   ByteReader reader(bytes);
-  if (reader.Varint() != kFormat) reader.Fail();
+  STOA_RETURN_IF_ERROR(
+      ReadFormatVersion(reader, kFormat, "a region's placement"));
   const auto text = [&] { return std::string(reader.Sized()); };
   Placement place{.range = {text(), text()}, .owner = {text(), text()}};
   if (reader.Varint<bool>()) place.log = {text(), reader.Varint()};

@@ -1,6 +1,8 @@
 #include "db/engine/manifest.h"
 
 #include "db/base/coding.h"
+#include "db/base/format_version.h"
+#include "stoa/status.h"
 
 namespace stoa {
 namespace {
@@ -77,7 +79,8 @@ absl::StatusOr<Manifest> Manifest::Decode(absl::string_view bytes) {
   Manifest manifest;
   if (bytes.empty()) return manifest;
   ByteReader reader(bytes);
-  if (reader.Varint() != kFormat) reader.Fail();
+  STOA_RETURN_IF_ERROR(
+      ReadFormatVersion(reader, kFormat, "a region's file list"));
   manifest.flushed = reader.Varint();
   manifest.last_stamp = reader.Varint<Timestamp>();
   manifest.files = ReadEntries(reader);

@@ -1,7 +1,9 @@
 #include "db/engine/write/log_record.h"
 
 #include "db/base/coding.h"
+#include "db/base/format_version.h"
 #include "db/model/cell_codec.h"
+#include "stoa/status.h"
 
 namespace stoa {
 namespace {
@@ -22,7 +24,7 @@ void LogRecord::AppendHead(std::string& to) const {
 
 absl::StatusOr<LogRecord> LogRecord::Decode(absl::string_view bytes) {
   ByteReader reader(bytes);
-  if (reader.Varint() != kFormat) reader.Fail();
+  STOA_RETURN_IF_ERROR(ReadFormatVersion(reader, kFormat, "a log record"));
   LogRecord record{.region = reader.Varint(),
                    .epoch = reader.Varint(),
                    .sequence = reader.Varint(),

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "db/base/coding.h"
+#include "db/base/format_version.h"
 #include "db/model/cell_codec.h"
 #include "stoa/limits.h"
+#include "stoa/status.h"
 
 namespace stoa {
 namespace {
@@ -84,7 +86,7 @@ std::unique_ptr<MemStore> RetryRecords::Save() const {
 absl::Status RetryRecords::Load(Cell cell) {
   ByteReader key(cell.qualifier());
   ByteReader value(cell.value());
-  if (value.Varint() != kFormat) value.Fail();
+  STOA_RETURN_IF_ERROR(ReadFormatVersion(value, kFormat, "a retry record"));
   const CallId call{key.BigEndian<uint64_t>(), key.BigEndian<uint64_t>(),
                     value.Varint()};
   const WriteAnswer answer = WriteAnswer::Read(value);
