@@ -33,6 +33,8 @@ set_up_hdfs() { # DATANODES STANDBY
   local settings=(
     "dfs.replication=$(($1 < 3 ? $1 : 3))"
     dfs.heartbeat.interval=1s
+    # A fence waits this long for a frozen DataNode. The default is a minute.
+    dfs.client.socket-timeout=8000
     dfs.namenode.redundancy.interval.seconds=1s
     dfs.namenode.safemode.extension=0
     dfs.namenode.fs-limits.min-block-size=0

@@ -14,8 +14,6 @@ RealHdfs& Hdfs() {
   static RealHdfs hdfs(
       {.standby_namenode = true,
        .settings = {{"dfs.block.access.token.enable", "true"},
-                    {"dfs.client.socket-timeout",
-                     absl::StrCat(absl::ToInt64Milliseconds(kDataNodeTimeout))},
                     {"dfs.ls.limit", "10"}}});
   return hdfs;
 }

@@ -16,7 +16,7 @@
 
 namespace stoa::test {
 
-// After this much silence a DataNode hangs up.
+// After this much silence a DataNode hangs up, as scripts/peers/hdfs.sh sets.
 inline constexpr absl::Duration kDataNodeTimeout = absl::Seconds(8);
 
 // Three DataNodes and two NameNodes, which all tests share and leave healthy.
