@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
@@ -84,6 +85,7 @@ absl::StatusOr<bool> FileLedger::ReleaseFiles() {
     STOA_RETURN_IF_ERROR(
         AdvanceLocked([](RegionView& /*same*/) {}, std::move(next)));
   }
+  needs_commit_ |= HasStrayFilesLocked();
   if (needs_commit_ || std::any_of(retired_.begin(), retired_.end(), unread)) {
     STOA_RETURN_IF_ERROR(
         CommitLocked([](RegionView& /*same*/) {}, checkpoint_));
@@ -128,6 +130,22 @@ absl::Status FileLedger::CommitLocked(
   // The MemStores may have changed meanwhile, so `after` itself is out of date.
   view_.Update(change);
   return absl::OkStatus();
+}
+
+bool FileLedger::HasStrayFilesLocked() {
+  std::set<FileName> left = numbers_.TakeLeftFiles();
+  if (left.empty()) return false;
+  for (const StoreFileEntry& file : checkpoint_.retry_files) {
+    left.erase(file.name);
+  }
+  const std::shared_ptr<const RegionView> view = view_.Get();
+  for (const Store& store : view->stores) {
+    for (const auto& file : store.files) {
+      left.erase(file->entry.name);
+      for (const MobUse& use : file->entry.mob) left.erase(use.name);
+    }
+  }
+  return !left.empty();
 }
 
 absl::Status FileLedger::AdvanceLocked(

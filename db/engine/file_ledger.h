@@ -64,6 +64,10 @@ class FileLedger {
   absl::Status CommitLocked(absl::FunctionRef<void(RegionView&)> change,
                             const Checkpoint& checkpoint)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
+  // Whether a flush or compaction has ended since the last call, and left a
+  // file that is not in use. The manifest may still tell the master to spare
+  // it.
+  bool HasStrayFilesLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
   // Also replaces the checkpoint.
   absl::Status AdvanceLocked(absl::FunctionRef<void(RegionView&)> change,
                              Checkpoint checkpoint)

@@ -12,9 +12,15 @@ uint64_t FileNumbers::Take() {
   return next_++;
 }
 
-void FileNumbers::Return(uint64_t number) {
+void FileNumbers::Return(const FileName& name, bool removed) {
   const MutexLock lock(mu_);
-  taken_.erase(number);
+  taken_.erase(name.number);
+  if (!removed) left_.insert(name);
+}
+
+std::set<FileName> FileNumbers::TakeLeftFiles() {
+  const MutexLock lock(mu_);
+  return std::exchange(left_, {});
 }
 
 void FileNumbers::Describe(Manifest& manifest) const {
@@ -26,8 +32,8 @@ void FileNumbers::Describe(Manifest& manifest) const {
 NewFiles::~NewFiles() {
   for (const FileName& name : names_) {
     // The master collects whatever this leaves.
-    if (!sealed_) context_.fs.Remove(name.Path()).IgnoreError();
-    numbers_.Return(name.number);
+    const bool removed = !sealed_ && context_.fs.Remove(name.Path()).ok();
+    numbers_.Return(name, removed);
   }
 }
 

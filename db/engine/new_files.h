@@ -18,7 +18,9 @@ namespace stoa {
 class FileNumbers {
  public:
   uint64_t Take() ABSL_LOCKS_EXCLUDED(mu_);
-  void Return(uint64_t number) ABSL_LOCKS_EXCLUDED(mu_);
+  void Return(const FileName& name, bool removed) ABSL_LOCKS_EXCLUDED(mu_);
+  // The files returned since the last call that may be on disk.
+  std::set<FileName> TakeLeftFiles() ABSL_LOCKS_EXCLUDED(mu_);
 
   // Sets `writing` and `next_file`.
   void Describe(Manifest& manifest) const ABSL_LOCKS_EXCLUDED(mu_);
@@ -27,6 +29,7 @@ class FileNumbers {
   mutable Mutex mu_;
   uint64_t next_ ABSL_GUARDED_BY(mu_) = 1;
   std::set<uint64_t> taken_ ABSL_GUARDED_BY(mu_);
+  std::set<FileName> left_ ABSL_GUARDED_BY(mu_);
 };
 
 // The files that one flush or compaction writes. The master spares them for as

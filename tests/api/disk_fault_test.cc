@@ -160,5 +160,22 @@ TEST_F(DamageTest, ARegionThatCannotOpenSaysWhyAndSparesTheOthers) {
   EXPECT_EQ(Read("z"), "f:q=v");
 }
 
+using StrayFileTest = DatabaseTest;
+
+TEST_F(StrayFileTest, WhatAFailedCompactionCouldNotRemoveGoesLater) {
+  Create();
+  Apply(Put("a"));
+  Compact();
+  ASSERT_TRUE(Eventually([&] { return FilesOnDisk(".hfile").size() == 1; }));
+  for (const auto operation : {DiskOperation::kSync, DiskOperation::kRemove}) {
+    disk_->Inject({.operation = operation, .path_part = ".hfile"});
+  }
+  STOA_EXPECT_ERROR(admin().Compact("t", Compaction::kMajor), kUnavailable,
+                    ".hfile");
+  EXPECT_EQ(FilesOnDisk(".hfile").size(), 2);
+  disk_->ClearFaults();
+  EXPECT_TRUE(Eventually([&] { return FilesOnDisk(".hfile").size() == 1; }));
+}
+
 }  // namespace
 }  // namespace stoa::test
