@@ -54,8 +54,11 @@ absl::StatusOr<std::string> AdvertisedAddress(const std::string& advertise,
 // What masters and region servers both stand on.
 struct Footing {
   absl::Status Prepare(const ClusterNodeOptions& options, Role role) {
+    // Any port stands in for one that has yet to be picked.
     STOA_RETURN_IF_ERROR(
-        AdvertisedAddress(options.advertise, options.bind).status());
+        AdvertisedAddress(options.advertise,
+                          rpc::Endpoint::Tcp(options.bind.host(), 1))
+            .status());
     RaiseDescriptorLimit();
     STOA_ASSIGN_OR_RETURN(
         fs, OpenFileSystem(options.root, {options.hadoop_conf_folder}));
