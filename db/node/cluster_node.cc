@@ -18,6 +18,7 @@
 #include "db/node/address.h"
 #include "db/node/folder_format.h"
 #include "db/node/resources.h"
+#include "db/node/root_user.h"
 #include "db/regionserver/region_server.h"
 #include "db/rpc/cluster_transport.h"
 #include "db/rpc/server.h"
@@ -62,16 +63,19 @@ struct Footing {
     RaiseDescriptorLimit();
     STOA_ASSIGN_OR_RETURN(
         fs, OpenFileSystem(options.root, {options.hadoop_conf_folder}));
+    const std::string cannot_open = "cannot open " + options.root;
+    STOA_RETURN_IF_ERROR(
+        WithContext(CheckRootIsFreeFor(*fs, options.zookeeper), cannot_open));
     STOA_ASSIGN_OR_RETURN(
         coordinator,
         ConnectToZooKeeper({.address = options.zookeeper,
                             .session_timeout = options.session_timeout,
                             .role = role}));
-    STOA_RETURN_IF_ERROR(
-        WithContext(PrepareRoot(options.root), "cannot open " + options.root));
+    STOA_RETURN_IF_ERROR(WithContext(PrepareRoot(options.root), cannot_open));
     transport = rpc::DialCluster(coordinator);
     cluster_address = absl::StrCat(kClusterScheme, options.zookeeper);
-    return CheckOneDatabase(*coordinator, database_id);
+    STOA_RETURN_IF_ERROR(CheckOneDatabase(*coordinator, database_id));
+    return WithContext(SetRootUser(*fs, options.zookeeper), cannot_open);
   }
 
   absl::Status PrepareRoot(absl::string_view root) {

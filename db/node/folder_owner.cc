@@ -7,8 +7,10 @@
 #include "absl/time/clock.h"
 #include "db/base/clock.h"
 #include "db/fs/posix_file_system.h"
+#include "db/node/address.h"
 #include "db/node/folder_format.h"
 #include "db/node/resources.h"
+#include "db/node/root_user.h"
 #include "db/rpc/remote_transport.h"
 #include "stoa/log.h"
 #include "stoa/status.h"
@@ -24,6 +26,19 @@ absl::Status Prepare(const std::string& folder, bool create) {
   const absl::Status format = CheckFolderFormat(*fs);
   if (absl::IsNotFound(format) && create) return fs->CreateFolder("");
   return WithContext(format, "cannot open " + folder);
+}
+
+// Of a folder that is locked. Only the servers of a cluster share the lock.
+absl::Status CheckNoClusterUses(const std::string& folder) {
+  const absl::StatusOr<std::string> user =
+      RootUser(*NewPosixFileSystem(folder));
+  if (!user.ok() ||
+      !FolderLock::Acquire(folder, FolderLock::Mode::kShared).ok()) {
+    return absl::OkStatus();
+  }
+  return absl::FailedPreconditionError(
+      absl::StrCat(folder, " is in use by a cluster; open ", kClusterScheme,
+                   *user, " instead"));
 }
 
 }  // namespace
@@ -44,6 +59,7 @@ absl::StatusOr<FolderAccess> ReachFolder(const std::string& folder,
         rpc::Dial(socket, {.connect_timeout = options.connect_timeout});
     if (owner.ok()) return *std::move(owner);
     if (Uptime() >= deadline) {
+      STOA_RETURN_IF_ERROR(CheckNoClusterUses(folder));
       return absl::FailedPreconditionError(absl::StrCat(
           lock.status().message(), ", and does not answer on ", socket.name()));
     }
