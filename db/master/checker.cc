@@ -91,15 +91,15 @@ absl::Status Look(const Cluster& cluster, const Catalog& catalog,
   if (of_meta.servers.empty()) {
     return absl::UnavailableError("no region server is alive");
   }
+  for (const Survey::Server& server : of_meta.servers) {
+    if (!server.answered.ok()) problems.emplace(server.answered.message());
+  }
   if (!std::ranges::any_of(of_meta.servers, &Survey::Server::has_meta)) {
     return absl::UnavailableError(
         "no region server serves meta, so no table can be checked");
   }
 
   STOA_ASSIGN_OR_RETURN(const Survey survey, Survey::Take(cluster, catalog));
-  for (const Survey::Server& server : survey.servers) {
-    if (!server.answered.ok()) problems.emplace(server.answered.message());
-  }
   for (const TableEntry& entry : survey.tables) {
     CheckRanges(entry, problems);
     CheckFiles(cluster.fs, entry, problems);
