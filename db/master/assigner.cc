@@ -9,6 +9,7 @@
 #include "db/catalog/log_folders.h"
 #include "db/catalog/meta_root.h"
 #include "db/master/spread.h"
+#include "db/master/survey.h"
 #include "stoa/status.h"
 
 namespace stoa {
@@ -51,6 +52,18 @@ class Heirs {
   Spread spread_;
   std::map<std::string, std::set<std::string>> log_readers_;
 };
+
+// The live servers that answer, if any does. A region that went to one with a
+// wrong address would stay offline for as long as that server runs.
+std::vector<LiveServer> Candidates(const Cluster& cluster) {
+  std::vector<LiveServer> live = cluster.coordinator.LiveServers();
+  if (live.size() < 2) return live;
+  std::vector<LiveServer> answering;
+  for (Survey::Server& server : Survey::Of(cluster, {}, kMetaTable).servers) {
+    if (server.answered.ok()) answering.push_back(std::move(server.live));
+  }
+  return answering.empty() ? live : answering;
+}
 
 absl::Status Store(const Catalog& catalog, const MetaEditor* editor,
                    const std::string& table,
@@ -186,7 +199,9 @@ absl::Status Assigner::Rehome(absl::string_view table, const Homes& homes,
   const bool count_all = editor != nullptr && homes.empty();
   STOA_ASSIGN_OR_RETURN(std::vector<TableEntry> tables,
                         catalog_.Read(count_all ? "" : table));
-  Heirs heirs(cluster_.coordinator.LiveServers(), tables);
+  Heirs heirs(
+      homes.empty() ? Candidates(cluster_) : cluster_.coordinator.LiveServers(),
+      tables);
   for (TableEntry& entry : tables) {
     if (!table.empty() && entry.name() != table) continue;
     std::vector<RegionRecord> changed;
