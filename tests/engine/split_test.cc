@@ -147,6 +147,27 @@ class RegionSplitTest : public testing::Test {
   std::deque<Hosted> regions_;
 };
 
+TEST_F(RegionSplitTest, AGetThatMayNotBlockGivesUpAmongManyDeletedCells) {
+  Hosted& hosted = Open();
+  RowMutation queue("r");
+  for (int i = 0; i < 5000; ++i) {
+    queue.Set("f", Key(i), "v").DeleteColumn("f", Key(i));
+  }
+  STOA_ASSERT_OK(Write(hosted, queue.Set("f", "tail", "last")).status);
+  const Filter any = Filter::ColumnPrefix("");
+  for (const Filter& filter :
+       {Filter(), any, Filter::Skip(any), Filter::WhileMatch(any)}) {
+    SCOPED_TRACE(filter.ToString());
+    const GetRequest get{.row = "r", .cells = {.filter = filter}};
+    std::string cells;
+    EXPECT_TRUE(
+        IsWouldBlock(hosted.region->Get(get, /*may_block=*/false, cells)));
+    cells.clear();
+    STOA_EXPECT_OK(hosted.region->Get(get, /*may_block=*/true, cells));
+    EXPECT_EQ(RowsOf(cells), (Rows{{"r", "last"}}));
+  }
+}
+
 TEST_F(RegionSplitTest, CutClipsOnlyTheFilesThatStraddleIt) {
   Hosted& parent = Open();
   Fill(parent, 0, 10);

@@ -177,9 +177,10 @@ absl::Status ReadRow(const RegionView& view, ReadPoint point,
   if (!reader.cells().SeekRow(row) || reader.cells().row() != row) {
     return reader.cells().status();
   }
+  if (!context.may_block) reader.cells().AllowPauses();
   if ((reader.filter() != nullptr && reader.filter()->Done()) ||
       !reader.StartRow()) {
-    return reader.cells().status();
+    return reader.cells().TakePause() ? WouldBlock() : reader.cells().status();
   }
 
   size_t pause_at_bytes =
@@ -192,7 +193,7 @@ absl::Status ReadRow(const RegionView& view, ReadPoint point,
       out.resize((++CellBlock(out).begin()).position() - out.data());
       return absl::OkStatus();
     }
-    if (ended) return absl::OkStatus();
+    if (ended && !reader.cells().TakePause()) return absl::OkStatus();
     if (!context.may_block) return WouldBlock();
     if (out.size() > limits::kRowBytes) return RowTooWide(row);
   }
