@@ -128,6 +128,20 @@ TEST_F(HeartbeatTest, AFilterOfWholeRowsPausesAfterItToo) {
   ExpectHeartbeats(judging("19999"), {WideCell(0), WideCell(kWidth - 1)});
 }
 
+TEST_F(HeartbeatTest, AScanPausesAmongAFewMobValuesThatItsFilterRefuses) {
+  STOA_ASSERT_OK(admin().AlterTable(
+      "t", {.add_families = {
+                {.name = "m", .mob = true, .mob_threshold_bytes = 10}}}));
+  RowMutation large("b");
+  for (int i = 0; i < 20; ++i) large.Set("m", Key(i), Noise(100, i));
+  Apply(large);
+  Flush();
+  ExpectHeartbeats({.columns = {{"m"}},
+                    .filter = Filter::Value(
+                        CompareOp::kEqual, Comparator::Binary(Noise(100, 19)))},
+                   {absl::StrCat("b/m:", Key(19), "=", Noise(100, 19))});
+}
+
 TEST_F(HeartbeatTest, ARowThatSpansPagesArrivesWhole) {
   const Strings cells = Cells({.cells_per_piece = kWidth});
   ASSERT_EQ(cells.size(), kWidth + 2);

@@ -88,7 +88,9 @@ absl::StatusOr<bool> RowReader::AppendCells(std::string& out,
       AppendCell(cell, options_.keys_only ? "" : cell.value(), out);
     }
 
-    if (out.size() >= pause_at_bytes || examined >= kCellsBetweenPauses) {
+    if (out.size() >= pause_at_bytes || examined >= kCellsBetweenPauses ||
+        fetched_ != nullptr) {
+      fetched_.reset();
       return false;
     }
   }

@@ -46,9 +46,9 @@ class RowReader {
   bool StartRow();
 
   // Appends the row's cells to the CellBlock `out`. Returns true at the end of
-  // the row, or false once `out` has reached `pause_at_bytes` or many cells
-  // have been examined; call it again to go on. With a filter that judges
-  // whole rows, all cells come with the last call.
+  // the row, or false once `out` has reached `pause_at_bytes`, many cells have
+  // been examined or a MOB value has been read; call it again to go on. With a
+  // filter that judges whole rows, all cells come with the last call.
   absl::StatusOr<bool> ReadCells(std::string& out, size_t pause_at_bytes);
 
   // After the end of a row: whether the filter may know a row to leap to.
