@@ -145,6 +145,28 @@ TEST_F(HdfsFailureTest, WorksAroundAKilledDataNode) {
   ExpectToWorkAround(0, [] { Hdfs().KillDataNode(0); });
 }
 
+TEST_F(HdfsFailureTest, ALogRegainsItsReplicasWhenADataNodeIsBack) {
+  STOA_ASSERT_OK(fs_->CreateFolder("wal"));
+  const auto log = Must(NewClient()->Create("wal/1", FileUse::kLog));
+  std::string bytes = "thin";
+  {
+    Hdfs().PauseDataNode(1);
+    const absl::Cleanup resume = [] { Hdfs().ResumeDataNode(1); };
+    STOA_ASSERT_OK(AppendAndSync(*log, bytes));
+    ASSERT_LT(HostsOf("wal/1").size(), 3);
+  }
+  EXPECT_TRUE(Eventually([&] {
+    absl::SleepFor(absl::Milliseconds(200));
+    bytes += "more";
+    STOA_EXPECT_OK(AppendAndSync(*log, "more"));
+    const hdfs::wire::Layout layout = LayoutOf("wal/1");
+    return layout.blocks(0).nodes_size() == 3 &&
+           layout.last_block().nodes_size() == 3;
+  }));
+  STOA_ASSERT_OK(fs_->Fence("wal", "fenced"));
+  EXPECT_EQ(Must(ReadFile(*fs_, "fenced/1")), bytes);
+}
+
 TEST_F(HdfsFailureTest, WaitsThroughARestartOfTheNameNode) {
   ExpectToCarryOnThrough([] { Hdfs().RestartNameNode(); });
 }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "db/base/clock.h"
 #include "db/fs/file_errors.h"
 #include "db/fs/hdfs/backoff.h"
 
@@ -14,6 +15,8 @@ constexpr uint32_t kCreateNew = 0x01;
 constexpr uint32_t kReplicate = 0x80;
 // After this a destructor leaves the closing to the background.
 constexpr absl::Duration kDestructorPatience = absl::Seconds(2);
+// Longer than a DataNode that is back stays avoided.
+constexpr absl::Duration kFirstThinBlockLife = absl::Seconds(15);
 
 bool IsLeaseLost(const absl::Status& status) {
   return IsException(status,
@@ -71,6 +74,9 @@ class FileWriter final : public WritableFile {
   }
 
   absl::Status Write(absl::string_view bytes) {
+    if (pipeline_ && thin_block_end_ && Uptime() >= *thin_block_end_) {
+      STOA_RETURN_IF_ERROR(FinishBlock());
+    }
     while (!bytes.empty()) {
       const bool starts_block = !pipeline_;
       if (starts_block) STOA_RETURN_IF_ERROR(StartBlock());
@@ -103,11 +109,16 @@ class FileWriter final : public WritableFile {
     std::optional<Backoff> backoff;
     for (;;) {
       STOA_ASSIGN_OR_RETURN(wire::LocatedBlock block, AddBlock());
+      const bool thin = block.nodes_size() < *config().replicas;
       pipeline_.emplace(cluster_->data_nodes, cluster_->heartbeats,
                         std::move(block));
       absl::Status status =
           pipeline_->Connect(name_node().client(), *config().block_bytes);
-      if (status.ok()) return status;
+      if (status.ok()) {
+        thin_block_end_.reset();
+        if (is_log_ && thin) LimitThinBlock();
+        return status;
+      }
       status = pipeline_->Blame();
       auto request = AboutThisFile<wire::DropBlockRequest>();
       *request.mutable_block() = pipeline_->block();
@@ -116,6 +127,14 @@ class FileWriter final : public WritableFile {
       if (!backoff) backoff.emplace(config().block_patience);
       if (!backoff->Pause()) return status;
     }
+  }
+
+  // HDFS adds replicas only to a finished block, and a log can take hours to
+  // fill one. So a block that has too few ends early. The time doubles, because
+  // the cluster may have no more DataNodes.
+  void LimitThinBlock() {
+    thin_block_end_ = Uptime() + thin_block_life_;
+    thin_block_life_ *= 2;
   }
 
   // The NameNode puts the first replica on the caller's host, if it can.
@@ -198,6 +217,8 @@ class FileWriter final : public WritableFile {
   bool closed_ = false;
   std::optional<wire::Block> finished_block_;  // The latest.
   std::optional<Pipeline> pipeline_;
+  std::optional<absl::Duration> thin_block_end_;
+  absl::Duration thin_block_life_ = kFirstThinBlockLife;
 };
 
 }  // namespace
