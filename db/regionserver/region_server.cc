@@ -234,7 +234,8 @@ absl::StatusOr<std::unique_ptr<RegionServer>> RegionServer::Start(
         state->lane(kind).wal,
         Wal::Create(options.fs, folder,
                     {.file_bytes = options.tuning.wal_file_bytes,
-                     .id = options.random + static_cast<uint64_t>(kind)}));
+                     .id = options.random + static_cast<uint64_t>(kind),
+                     .writes_block = options.peers != nullptr}));
   }
   return std::make_unique<Server>(std::move(state), std::move(name), options);
 }

@@ -47,10 +47,10 @@ void GroupCommit::Commit(bool may_block) {
   const MutexLock lock(mu_);
   if (has_leader_ || failures_ > 0 || closing_) return;
   if (queued_.need == Need::kNothing) return;
-  const bool syncs =
+  const bool blocks =
       queued_.need == Need::kSync ||
-      (queued_.need == Need::kWrite && writer_->needs_new_file());
-  if (may_block || !syncs) Lead();
+      (queued_.need == Need::kWrite && writer_->write_would_block());
+  if (may_block || !blocks) Lead();
   if (queued_.need != Need::kNothing || failures_ > 0 || closing_) {
     WakeBackground();
   }

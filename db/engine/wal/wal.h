@@ -20,6 +20,8 @@ struct WalOptions {
   int64_t file_bytes = 64 << 20;
   // Salts the checksums, together with each file's number.
   uint64_t id = 0;
+  // Whether even a write without a sync may wait for another machine.
+  bool writes_block = false;
 };
 
 // A write-ahead log with group commit: a folder of numbered files holding
@@ -64,7 +66,7 @@ class Wal {
                   Durability durability, Waiter& waiter);
 
   // Gets the queued records on their way. If no write is under way, this thread
-  // does one batch itself, unless that needs a sync and `may_block` is false:
+  // does one batch itself, unless that would block and `may_block` is false:
   // a hand-over between threads costs more than a write. Never waits for
   // another thread. Call it with no lock held: it may run waiters, and
   // what this thread has deferred.

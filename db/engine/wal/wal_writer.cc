@@ -14,6 +14,7 @@ WalWriter::WalWriter(FileSystem& fs, std::string folder,
     : fs_(fs),
       folder_(std::move(folder)),
       file_bytes_(std::max(options.file_bytes, WalFileHeader::kBytes + 1)),
+      writes_block_(options.writes_block),
       header_{.log_id = options.id} {}
 
 absl::Status WalWriter::StartFile() {

@@ -23,6 +23,8 @@ class WalWriter {
   bool needs_new_file() const {
     return file_ == nullptr || written_ >= file_bytes_;
   }
+  // Whether the next write takes more than a copy to the operating system.
+  bool write_would_block() const { return writes_block_ || needs_new_file(); }
   // Syncs the current file, if there is one, and makes the next one durable.
   absl::Status StartFile();
 
@@ -45,6 +47,7 @@ class WalWriter {
   FileSystem& fs_;
   const std::string folder_;
   const uint64_t file_bytes_;
+  const bool writes_block_;
   WalFileHeader header_;
   std::unique_ptr<WritableFile> file_;
   uint64_t written_ = 0;

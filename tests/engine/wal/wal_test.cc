@@ -96,6 +96,16 @@ TEST(WalTest, ACallerDoesTheWorkUnlessItWouldBlock) {
   EXPECT_FALSE(runs_here(kFsyncWal, false));
 }
 
+TEST(WalTest, AWriteThatBlocksIsLeftToTheBackground) {
+  WalOnDisk log({.writes_block = true});
+  for (int i = 0; i < 20; ++i) {
+    const Receipt& receipt = log.Append("record", kSyncWal);
+    log.wal->Commit(/*may_block=*/false);
+    ASSERT_TRUE(receipt.Wait());
+    EXPECT_NE(receipt.thread, std::this_thread::get_id());
+  }
+}
+
 TEST(WalTest, CommitSoonMayOutliveTheLog) {
   WalOnDisk log;
   const Cork cork;
