@@ -3,16 +3,20 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <optional>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "db/base/check.h"
 #include "db/base/coding.h"
 #include "db/fs/hdfs/hdfs_file_system.h"
+#include "db/fs/hdfs/leases.h"
 #include "db/fs/hdfs/name_node.h"
 #include "db/fs/hdfs/pipeline.h"
+#include "tests/support/eventually.h"
 #include "tests/support/status.h"
 
 namespace stoa::hdfs {
@@ -55,6 +59,8 @@ class ScriptedNameNode {
 
   Config config() const { return {.name_nodes = {listener_.address()}}; }
 
+  int renewals() const { return renewals_; }
+
   // Returns the headers of the calls that came.
   const std::vector<wire::CallHeader>& Stop() {
     listener_.Stop();
@@ -81,12 +87,14 @@ class ScriptedNameNode {
     const std::string call = ReceiveFrame(connection);
     calls_.emplace_back().ParseFromString(
         std::string(ByteReader(call).Sized()));
+    if (absl::StrContains(call, "renewLease")) ++renewals_;
     send(connection, answer.data(), answer.size(), MSG_NOSIGNAL);
     close(connection);
   }
 
   const Listener listener_;
   std::vector<wire::CallHeader> calls_;
+  std::atomic<int> renewals_ = 0;
   std::thread thread_;
 };
 
@@ -147,6 +155,14 @@ TEST(HdfsNameNodeTest, SaysWhyEachNameNodeWillNotDo) {
       kUnavailable,
       absl::StrCat(first.ToString(), ": the answer is not in HDFS's protocol; ",
                    second.ToString(), ": on standby)"));
+}
+
+TEST(HdfsLeaseTest, AnOpenFileIsRenewedAgainAfterALostReply) {
+  const ScriptedNameNode server({"", ""});
+  NameNode name_node(server.config());
+  Leases leases(name_node);
+  leases.Opened();
+  EXPECT_TRUE(test::Eventually([&] { return server.renewals() == 2; }));
 }
 
 TEST(HdfsPipelineTest, WaitsForASlowDataNodeThatPassesItsProbes) {
