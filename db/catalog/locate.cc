@@ -13,13 +13,19 @@ absl::StatusOr<std::vector<RegionLocation>> LocateRegions(
       TableEntry entry,
       meta::ReadNamedTable(meta_server, table,
                            {{meta::kFamily, meta::kTableColumn},
-                            {meta::kFamily, meta::kPlaceColumn}}));
+                            {meta::kFamily, meta::kPlaceColumn},
+                            {meta::kFamily, meta::kSecondariesColumn}}));
   STOA_RETURN_IF_ERROR(meta::CheckEnabled(entry));
   std::vector<RegionLocation> locations;
   locations.reserve(entry.regions.size());
   for (RegionRecord& region : entry.regions) {
     locations.push_back({region.id, std::move(region.place.range),
                          std::move(region.place.owner.address)});
+    std::vector<std::string>& secondaries = locations.back().secondaries;
+    for (ServerId& server : region.secondaries) {
+      secondaries.push_back(std::move(server.address));
+    }
+    secondaries.resize(entry.table.schema.table.replicas - 1);
   }
   return locations;
 }

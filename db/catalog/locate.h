@@ -13,6 +13,8 @@ struct RegionLocation {
   RegionId id = 0;
   KeyRange range;
   std::string address;  // Of its owner; empty while it has none.
+  // The same for each secondary that the table asks for.
+  std::vector<std::string> secondaries;
 };
 
 // A table's regions in key order, as of one moment: no hole and no overlap.

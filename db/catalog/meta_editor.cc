@@ -111,6 +111,24 @@ absl::Status MetaEditor::Assign(absl::string_view table,
   return Write(std::move(request)).status();
 }
 
+absl::Status MetaEditor::ReplaceSecondaries(const TableEntry& before,
+                                            const TableEntry& after) const {
+  constexpr size_t kRegionsPerWrite = 1024;
+  WriteRequest request;
+  for (size_t i = 0; i < after.regions.size(); ++i) {
+    const RegionRecord& region = after.regions[i];
+    if (region.secondaries == before.regions[i].secondaries) continue;
+    request.rows.push_back(RowMutation(meta::RegionRow(after.name(), region.id))
+                               .Set(kFamily, meta::kSecondariesColumn,
+                                    EncodeSecondaries(region.secondaries)));
+    if (request.rows.size() == kRegionsPerWrite) {
+      STOA_RETURN_IF_ERROR(Write(std::exchange(request, {})).status());
+    }
+  }
+  return request.rows.empty() ? absl::OkStatus()
+                              : Write(std::move(request)).status();
+}
+
 absl::StatusOr<Row> MetaEditor::Write(WriteRequest request) const {
   request.rows.push_back(RowMutation(meta::kMasterRow)
                              .IfEquals(kFamily, meta::kEpochColumn, epoch_));

@@ -36,6 +36,11 @@ class MetaEditor {
   absl::Status Assign(absl::string_view table,
                       absl::Span<const RegionRecord> regions) const;
 
+  // Stores the secondaries that differ between two entries with the same
+  // regions. Unlike the other changes, it is atomic only for each region.
+  absl::Status ReplaceSecondaries(const TableEntry& before,
+                                  const TableEntry& after) const;
+
  private:
   MetaEditor(DataService& meta_server, std::string epoch)
       : meta_server_(meta_server), epoch_(std::move(epoch)) {}

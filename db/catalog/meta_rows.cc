@@ -25,6 +25,8 @@ absl::Status AddRegionCell(Cell cell, std::vector<RegionRecord>& regions) {
     STOA_ASSIGN_OR_RETURN(region.version, RecordVersion::Decode(cell.value()));
   } else if (cell.qualifier() == kManifestColumn) {
     region.manifest = std::string(cell.value());
+  } else if (cell.qualifier() == kSecondariesColumn) {
+    STOA_ASSIGN_OR_RETURN(region.secondaries, DecodeSecondaries(cell.value()));
   }
   return absl::OkStatus();
 }

@@ -19,7 +19,7 @@
 //   n NAME                   namespace
 //   settings                 no-balancing
 //   t NAME \0                table     a TableRecord
-//   t NAME \0 REGION-ID (8)  place, version, manifest
+//   t NAME \0 REGION-ID (8)  place, version, manifest, secondaries
 namespace stoa::meta {
 
 inline constexpr const char* kFamily = "m";
@@ -31,6 +31,7 @@ inline constexpr const char* kTableColumn = "table";
 inline constexpr const char* kPlaceColumn = "place";
 inline constexpr const char* kVersionColumn = "version";
 inline constexpr const char* kManifestColumn = "manifest";
+inline constexpr const char* kSecondariesColumn = "secondaries";
 
 inline constexpr const char* kIdsRow = "ids";
 inline constexpr const char* kMasterRow = "master";

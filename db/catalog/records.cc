@@ -88,6 +88,29 @@ absl::StatusOr<Placement> Placement::Decode(absl::string_view bytes) {
   return place;
 }
 
+std::string EncodeSecondaries(const std::vector<ServerId>& secondaries) {
+  std::string bytes;
+  AppendVarints({kFormat, secondaries.size()}, bytes);
+  for (const ServerId& server : secondaries) {
+    AppendSized(server.name, bytes);
+    AppendSized(server.address, bytes);
+  }
+  return bytes;
+}
+
+absl::StatusOr<std::vector<ServerId>> DecodeSecondaries(
+    absl::string_view bytes) {
+  ByteReader reader(bytes);
+  STOA_RETURN_IF_ERROR(
+      ReadFormatVersion(reader, kFormat, "a region's list of secondaries"));
+  std::vector<ServerId> secondaries(reader.Count());
+  for (ServerId& server : secondaries) {
+    server = {std::string(reader.Sized()), std::string(reader.Sized())};
+  }
+  if (!reader.ok()) return Unreadable("a region's list of secondaries");
+  return secondaries;
+}
+
 std::string RecordVersion::Encode() const {
   std::string bytes;
   AppendBigEndian<uint64_t>(epoch, bytes);

@@ -59,7 +59,14 @@ struct RegionRecord {
   RecordVersion version;
   Placement place;
   std::string manifest;  // For Manifest::Decode.
+  // The servers of replicas 1, 2 and so on, with gaps but none at the end. Only
+  // the master writes them, and the version does not cover them.
+  std::vector<ServerId> secondaries;
 };
+
+std::string EncodeSecondaries(const std::vector<ServerId>& secondaries);
+absl::StatusOr<std::vector<ServerId>> DecodeSecondaries(
+    absl::string_view bytes);
 
 struct TableEntry {
   TableRecord table;

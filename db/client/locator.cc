@@ -43,11 +43,15 @@ absl::StatusOr<std::vector<Route>> Locator::Locate(absl::string_view table) {
                         LocateRegions(*this, table));
   std::vector<Route> routes;
   routes.reserve(locations.size());
+  const auto server_at = [this](const std::string& address) {
+    return address.empty() ? &NoServer() : &transport_.Server(address);
+  };
   for (RegionLocation& location : locations) {
-    routes.push_back({location.id, std::move(location.range),
-                      location.address.empty()
-                          ? &NoServer()
-                          : &transport_.Server(location.address)});
+    routes.push_back(
+        {location.id, std::move(location.range), server_at(location.address)});
+    for (const std::string& address : location.secondaries) {
+      routes.back().secondaries.push_back(server_at(address));
+    }
   }
   return routes;
 }

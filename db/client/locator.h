@@ -14,6 +14,7 @@ struct Route {
   RegionId region = 0;
   KeyRange range;
   DataService* server = nullptr;  // Never null, even for an offline region.
+  std::vector<DataService*> secondaries;  // Nor are these.
 };
 
 // Reads routes from meta, and never waits for it without bound. Thread-safe.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "db/base/clock.h"
+#include "db/client/close_scanner.h"
 
 namespace stoa {
 namespace {
@@ -14,11 +15,6 @@ namespace {
 constexpr int64_t kFirstPageBytes = 64 << 10;
 constexpr int64_t kPageGrowth = 4;
 constexpr int64_t kLargestPageBytes = 1 << 20;
-
-// Nobody waits for it: if it is lost, the scanner's lease does its work.
-struct CloseCall final : Call {
-  void Finish() override { delete this; }
-};
 
 }  // namespace
 
@@ -43,11 +39,15 @@ class PageFetcher::PageCall final : public RetryingCall {
   PageCall(PageFetcher& fetcher, Mode mode, Done done)
       : RetryingCall(fetcher.table_, mode, Uptime() + fetcher.timeout_),
         fetcher_(fetcher),
-        done_(std::move(done)) {}
+        done_(std::move(done)) {
+    if (fetcher.timeline_) hedge_.emplace(fetcher.table_, *fetcher.timeline_);
+  }
 
  private:
   const Route& Aim(const RouteList& routes) override {
-    return fetcher_.Aim(routes, request.emplace<ScanRequest>());
+    auto& scan = request.emplace<ScanRequest>();
+    return hedge_ ? fetcher_.Aim(routes, scan, *hedge_)
+                  : fetcher_.Aim(routes, scan);
   }
 
   void OnSetback(Outcome outcome) override {
@@ -58,17 +58,24 @@ class PageFetcher::PageCall final : public RetryingCall {
   bool Wanted() const override { return !fetcher_.cancelled_; }
 
   void Deliver(Reply& result) override {
+    if (hedge_) {
+      hedge_->End();
+      if (result.status.ok()) fetcher_.Follow(*hedge_);
+    }
     std::exchange(done_, nullptr)(fetcher_.Absorb(result));
   }
 
   PageFetcher& fetcher_;
   Done done_;
+  std::optional<Hedge> hedge_;
 };
 
 PageFetcher::PageFetcher(const Destination& table, ScanPlan plan,
-                         absl::Duration timeout)
+                         absl::Duration timeout,
+                         std::optional<TimelineOptions> timeline)
     : table_(table),
       timeout_(timeout),
+      timeline_(timeline),
       left_(std::move(plan)),
       // A reader who names a limit means to read that far.
       page_bytes_(left_.row_limit > 0 ? kLargestPageBytes : kFirstPageBytes),
@@ -79,8 +86,7 @@ void PageFetcher::Fetch(Mode mode, Done done) {
 }
 
 const Route& PageFetcher::Aim(const RouteList& routes, ScanRequest& request) {
-  const Route& route = forward() ? routes.Holding(left_.range.start)
-                                 : routes.Before(left_.range.stop);
+  const Route& route = NextRoute(routes);
   if (route.region != remote_.region || route.server != remote_.server) {
     CloseRemote();
   }
@@ -93,6 +99,38 @@ const Route& PageFetcher::Aim(const RouteList& routes, ScanRequest& request) {
   request.page = remote_.next_page;
   request.page_bytes = page_bytes_;
   return route;
+}
+
+const Route& PageFetcher::Aim(const RouteList& routes, ScanRequest& request,
+                              Hedge& hedge) {
+  const Route& route = NextRoute(routes);
+  const Route& stand_in = hedge.Over(route);
+  if (route.region != PrimaryOf(remote_.region)) CloseRemote();
+  if (remote_.scanner == 0) {
+    remote_ = {};
+    if (std::exchange(stalled_, false)) ++left_.restarts;
+  } else {
+    hedge.Continue({remote_.server, remote_.region},
+                   {.scanner = remote_.scanner,
+                    .page = remote_.next_page,
+                    .page_bytes = page_bytes_});
+  }
+  request = {.plan = PlanFor(route), .page_bytes = page_bytes_};
+  return stand_in;
+}
+
+// Goes on with the replica that has answered.
+void PageFetcher::Follow(const Hedge& hedge) {
+  if (hedge.continued()) return;
+  CloseRemote();
+  remote_.server = hedge.winner().server;
+  remote_.region = hedge.winner().id;
+  remote_.next_page = 0;
+}
+
+const Route& PageFetcher::NextRoute(const RouteList& routes) const {
+  return forward() ? routes.Holding(left_.range.start)
+                   : routes.Before(left_.range.stop);
 }
 
 ScanPlan PageFetcher::PlanFor(const Route& route) {
@@ -122,9 +160,11 @@ absl::StatusOr<Page> PageFetcher::Absorb(Reply& reply) {
   Page page{.cells = std::move(reply.cells),
             .cut_short = progress.state == ScanProgress::State::kScanDone,
             .metrics = progress.metrics,
-            .totals = progress.totals};
+            .totals = progress.totals,
+            .staleness = reply.staleness};
   // A region counts once, however many scanners it took.
-  if (std::exchange(counted_region_, remote_.region) == remote_.region) {
+  const RegionId region = PrimaryOf(remote_.region);
+  if (std::exchange(counted_region_, region) == region) {
     page.metrics.regions = 0;
   }
   stalled_ = progress.state == ScanProgress::State::kMore &&
@@ -183,11 +223,8 @@ void PageFetcher::TrackRows(Page& page, bool server_mid_row) {
 
 void PageFetcher::CloseRemote() {
   if (remote_.scanner == 0) return;
-  auto* const call = new CloseCall;
-  call->region = remote_.region;
-  call->request =
-      ScanRequest{.scanner = std::exchange(remote_.scanner, 0), .close = true};
-  remote_.server->Submit(*call);
+  CloseScanner(*remote_.server, remote_.region,
+               std::exchange(remote_.scanner, 0));
 }
 
 }  // namespace stoa

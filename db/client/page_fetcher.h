@@ -2,11 +2,13 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "absl/functional/any_invocable.h"
 #include "absl/status/statusor.h"
 #include "db/client/client.h"
+#include "db/client/hedge.h"
 #include "db/client/retrying_call.h"
 #include "db/model/requests.h"
 
@@ -23,6 +25,7 @@ struct Page {
   bool cut_short = false;
   ScanMetrics metrics;
   Totals totals;
+  std::optional<absl::Duration> staleness;
 };
 
 // Fetches the pages of a scan, region after region. It always knows what is
@@ -32,7 +35,8 @@ class PageFetcher {
  public:
   using Done = absl::AnyInvocable<void(absl::StatusOr<Page>)>;
 
-  PageFetcher(const Destination& table, ScanPlan plan, absl::Duration timeout);
+  PageFetcher(const Destination& table, ScanPlan plan, absl::Duration timeout,
+              std::optional<TimelineOptions> timeline = std::nullopt);
   // The client must still be open.
   ~PageFetcher() { CloseRemote(); }
 
@@ -65,6 +69,10 @@ class PageFetcher {
   }
 
   const Route& Aim(const RouteList& routes, ScanRequest& request);
+  // The same for a timeline scan, whose page may come from any replica.
+  const Route& Aim(const RouteList& routes, ScanRequest& request, Hedge& hedge);
+  void Follow(const Hedge& hedge);
+  const Route& NextRoute(const RouteList& routes) const;
   ScanPlan PlanFor(const Route& route);
   absl::StatusOr<Page> Absorb(Reply& reply);
   void Advance(Reply& reply);
@@ -73,6 +81,7 @@ class PageFetcher {
 
   const Destination table_;
   const absl::Duration timeout_;
+  const std::optional<TimelineOptions> timeline_;
   // What is left. Its `row_limit` is that of the whole scan.
   ScanPlan left_;
   int64_t rows_begun_ = 0;

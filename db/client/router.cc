@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <utility>
 
+#include "db/base/clock.h"
 #include "db/base/cork.h"
 #include "db/model/cell_order.h"
 
@@ -60,6 +62,26 @@ void Router::Submit(Call& call) {
   const MutexLock lock(mu_);
   waiting_.push_back(&call);
   if (waiting_.size() == 1) pool_.Run([this] { Relocate(); });
+}
+
+struct Router::Renewal final : Call {
+  explicit Renewal(Router& renewed) : router(renewed) {}
+
+  void Finish() override {
+    router.renewed_at_ = absl::ToInt64Nanoseconds(Uptime());
+    delete this;
+  }
+
+  Router& router;
+};
+
+void Router::RenewIfOlderThan(absl::Duration age) {
+  int64_t last = renewed_at_;
+  if (absl::ToInt64Nanoseconds(Uptime() - age) > last &&
+      renewed_at_.compare_exchange_strong(
+          last, std::numeric_limits<int64_t>::max())) {
+    Submit(*new Renewal(*this));
+  }
 }
 
 void Router::Relocate() {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "absl/time/time.h"
 #include "db/base/mutex.h"
 #include "db/base/thread_pool.h"
 #include "db/client/locator.h"
@@ -43,7 +44,12 @@ class Router final : public DataService {
   // answer.
   void Submit(Call& call) override ABSL_LOCKS_EXCLUDED(mu_);
 
+  // Locates the table again in the background, unless that was tried lately.
+  void RenewIfOlderThan(absl::Duration age) ABSL_LOCKS_EXCLUDED(mu_);
+
  private:
+  struct Renewal;
+
   void Relocate() ABSL_LOCKS_EXCLUDED(mu_);
 
   const std::string table_;
@@ -51,6 +57,9 @@ class Router final : public DataService {
   ThreadPool& pool_;
   const size_t thread_cache_slot_;
   std::atomic<uint64_t> version_ = 0;  // That of `routes_`.
+  // When the last renewal ended, in nanoseconds of Uptime; the highest number
+  // during one.
+  std::atomic<int64_t> renewed_at_ = 0;
 
   Mutex mu_;
   std::shared_ptr<const RouteList> routes_ ABSL_GUARDED_BY(mu_);

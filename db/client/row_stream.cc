@@ -1,5 +1,6 @@
 #include "stoa/row_stream.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <utility>
@@ -12,6 +13,7 @@
 #include "db/model/cell_order.h"
 #include "stoa/status.h"
 #include "stoa/table.h"
+#include "stoa/timeline.h"
 
 namespace stoa {
 namespace {
@@ -19,8 +21,9 @@ namespace {
 // A fetcher and its next page, which a prefetch keeps alive if the stream is
 // dropped.
 struct Source {
-  Source(const Destination& table, ScanPlan plan, absl::Duration timeout)
-      : fetcher(table, std::move(plan), timeout) {}
+  Source(const Destination& table, ScanPlan plan, absl::Duration timeout,
+         const std::optional<TimelineOptions>& timeline)
+      : fetcher(table, std::move(plan), timeout, timeline) {}
 
   void Receive(absl::StatusOr<Page>&& result) {
     page = std::move(result);
@@ -38,15 +41,19 @@ struct Source {
 class RowStream::Impl {
  public:
   Impl(std::shared_ptr<Table::Impl> table, ScanSpec&& spec,
-       const CallOptions& options)
+       const CallOptions& options,
+       const std::optional<TimelineOptions>& timeline = std::nullopt)
       : table_(std::move(table)),
         refusal_(CheckScan(spec, options)),
         cells_per_piece_(spec.cells_per_piece),
         source_(std::make_shared<Source>(*table_, PlanScan(std::move(spec)),
-                                         options.timeout)) {}
+                                         options.timeout, timeline)) {
+    if (timeline) refusal_.Update(CheckTimeline(*timeline));
+  }
   ~Impl() { source_->fetcher.Cancel(); }
 
   const ScanMetrics& metrics() const { return metrics_; }
+  std::optional<absl::Duration> staleness() const { return staleness_; }
 
   // Replaces the previous item with the next, or returns false at the end.
   bool Next(absl::StatusOr<Row>& item) {
@@ -87,6 +94,7 @@ class RowStream::Impl {
     STOA_RETURN_IF_ERROR(source.page.status());
 
     metrics_ += source.page->metrics;
+    staleness_ = std::max(staleness_, source.page->staleness);
     ends_mid_row_ = source.page->mid_row;
     may_prefetch_ = !source.fetcher.finished();
     const bool first = row.empty();
@@ -130,10 +138,11 @@ class RowStream::Impl {
   }
 
   const std::shared_ptr<Table::Impl> table_;
-  const absl::Status refusal_;
+  absl::Status refusal_;
   const int64_t cells_per_piece_;
   const std::shared_ptr<Source> source_;
   ScanMetrics metrics_;
+  std::optional<absl::Duration> staleness_;
 
   // What is left of the current page.
   CellBlock::Iterator next_;
@@ -150,11 +159,20 @@ RowStream::~RowStream() = default;
 
 ScanMetrics RowStream::metrics() const { return impl_->metrics(); }
 
+std::optional<absl::Duration> RowStream::staleness() const {
+  return impl_->staleness();
+}
+
 void RowStream::Advance() { ended_ = !impl_->Next(current_); }
 
 RowStream Table::Scan(ScanSpec spec, CallOptions options) const {
   return RowStream(
       std::make_unique<RowStream::Impl>(impl_, std::move(spec), options));
+}
+
+RowStream TimelineReader::Scan(ScanSpec spec, CallOptions options) const {
+  return RowStream(std::make_unique<RowStream::Impl>(table_, std::move(spec),
+                                                     options, options_));
 }
 
 }  // namespace stoa

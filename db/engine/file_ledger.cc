@@ -23,9 +23,11 @@ FileLedger::FileLedger(const EngineContext& context,
 
 absl::Status FileLedger::CommitFlush(const StoreFiles& added,
                                      Checkpoint checkpoint) {
+  const Sequence flushed = checkpoint.flushed;
   const MutexLock lock(mu_);
   return AdvanceLocked(
       [&](RegionView& view) {
+        view.flushed = flushed;
         for (Store& store : view.stores) store.frozen = nullptr;
         for (const std::shared_ptr<const StoreFile>& file : added) {
           if (Store* store = view.StoreOf(file->entry)) {
@@ -57,6 +59,7 @@ void FileLedger::ApplySchema(const std::shared_ptr<const RegionSchema>& schema,
   const std::shared_ptr<const RegionView> before = view_.Get();
   writer_.UpdateView([&](RegionView& view) {
     RegionView next = RegionView::Empty(schema, budget);
+    next.flushed = view.flushed;
     for (size_t i = 0; i < view.stores.size(); ++i) {
       Store* const store = next.StoreOf(view.schema->table.families[i].name,
                                         view.schema->family_since[i]);

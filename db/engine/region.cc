@@ -34,6 +34,7 @@ struct Region::Loaded {
 absl::StatusOr<std::unique_ptr<Region>> Region::Open(const Options& options,
                                                      const Manifest& manifest) {
   Loaded loaded{RegionView::Empty(options.schema, options.budget)};
+  loaded.view.flushed = manifest.flushed;
   bool has_dropped_family = false;
   for (const StoreFileEntry& entry : manifest.files) {
     Store* const store = loaded.view.StoreOf(entry);

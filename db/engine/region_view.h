@@ -27,6 +27,7 @@ struct Store {
 struct RegionView {
   std::shared_ptr<const RegionSchema> schema;
   std::vector<Store> stores;  // One for each family of the schema.
+  Sequence flushed = 0;       // The files hold every write up to this one.
 
   static RegionView Empty(std::shared_ptr<const RegionSchema> schema,
                           MemoryBudget& budget);

@@ -126,7 +126,9 @@ absl::Status Assigner::ConvergeOnce(absl::string_view table) {
     // A server may have finished closing a region that is wanted again.
     STOA_ASSIGN_OR_RETURN(const bool changed, Assign(table, {}, waiting));
     status.Update(waiting);
-    if (!changed) return status;
+    if (changed) continue;
+    status.Update(secondaries_.Converge(table));
+    return status;
   }
 }
 

@@ -13,6 +13,7 @@
 #include "db/catalog/catalog.h"
 #include "db/master/cluster.h"
 #include "db/master/mandate.h"
+#include "db/master/secondaries.h"
 
 namespace stoa {
 
@@ -53,6 +54,11 @@ class Assigner {
   // and has them opened. ABORTED if they all have owners.
   absl::Status Settle(absl::string_view table, const Homes& homes);
 
+  // Follows a move, split or merge up. What fails is left to the upkeep.
+  void MendSecondaries(absl::string_view table) {
+    if (!secondaries_.Converge(table).ok()) doubt(table) = true;
+  }
+
   // Set when something has failed, so that the servers may not be doing what
   // meta says. There is one for meta, and one for all other tables.
   std::atomic<bool>& doubt(absl::string_view table) {
@@ -82,6 +88,7 @@ class Assigner {
   const Cluster& cluster_;
   const Catalog& catalog_;
   Mandate& mandate_;
+  Secondaries secondaries_{cluster_, catalog_, mandate_};
   std::atomic<bool> meta_in_doubt_ = false;
   std::atomic<bool> tables_in_doubt_ = false;
 

@@ -9,6 +9,7 @@
 #include "db/catalog/log_folders.h"
 #include "db/engine/manifest.h"
 #include "db/engine/open_file.h"
+#include "db/master/secondaries.h"
 #include "db/master/survey.h"
 #include "stoa/bytes.h"
 #include "stoa/status.h"
@@ -104,6 +105,10 @@ absl::Status Look(const Cluster& cluster, const Catalog& catalog,
     CheckRanges(entry, problems);
     CheckFiles(cluster.fs, entry, problems);
     for (const RegionRecord& region : entry.regions) {
+      for (const std::string& problem :
+           ProblemsOfSecondaries(survey, entry, region)) {
+        problems.insert(Sentence(entry, region, problem));
+      }
       const std::string problem = survey.Problem(entry, region);
       if (problem.empty()) continue;
       problems.insert(Sentence(entry, region, "not served: " + problem));

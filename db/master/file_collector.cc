@@ -25,6 +25,8 @@ class References {
   absl::Status Add(const RegionRecord& region) {
     STOA_ASSIGN_OR_RETURN(Manifest manifest, Manifest::Decode(region.manifest));
     AddFiles(manifest.files);
+    // They go on reading what an owner that has gone kept for them.
+    if (!region.secondaries.empty()) AddFiles(manifest.retired);
     if (region.place.log) servers_.insert(region.place.log->server);
     Writer& writer = writers_[region.id];
     writer.epoch = region.version.epoch + 1;

@@ -87,7 +87,9 @@ absl::Status Mover::WhileClosed(const std::string& table,
     status = Release(regions);
     if (status.ok()) status = next();
   }
-  if (!status.ok()) {
+  if (status.ok()) {
+    assigner_.MendSecondaries(table);
+  } else {
     // The write may yet land, and only the upkeep will look again.
     assigner_.doubt(table) = true;
     assigner_.Converge(table).IgnoreError();

@@ -38,6 +38,9 @@ absl::StatusOr<TableStatus> StatusOfTable(const Survey& survey) {
                           Manifest::Decode(record.manifest));
     RegionStatus& region = status.regions.emplace_back(RegionStatus{
         record.id, record.place.range, record.place.owner.address});
+    for (const ServerId& server : record.secondaries) {
+      region.secondaries.push_back(server.address);
+    }
     region.problem = survey.Problem(entry, record);
     if (const RegionReport* const report = survey.Serving(record)) {
       region.locality = report->locality();

@@ -31,6 +31,8 @@ Survey Survey::Of(const Cluster& cluster, std::vector<TableEntry> tables,
     for (RegionReport& report : answers[i]->regions) {
       if (report.tenure.region == kMetaRegion) {
         survey.servers[i].has_meta = report.problem.empty();
+      } else if (const RegionId id = report.tenure.region; ReplicaOf(id) != 0) {
+        survey.secondaries[{ids[i].name, id}] = std::move(report);
       } else {
         survey.reports[report.tenure] = std::move(report);
       }
@@ -50,6 +52,13 @@ const RegionReport* Survey::Serving(const RegionRecord& region) const {
   return report != reports.end() && report->second.problem.empty()
              ? &report->second
              : nullptr;
+}
+
+const RegionReport* Survey::Secondary(const RegionRecord& region,
+                                      size_t replica) const {
+  const auto report = secondaries.find(
+      {region.secondaries[replica - 1].name, ReplicaId(region.id, replica)});
+  return report != secondaries.end() ? &report->second : nullptr;
 }
 
 std::string Survey::Problem(const TableEntry& entry,

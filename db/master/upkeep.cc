@@ -113,7 +113,10 @@ void Upkeep::Patrol() {
   // Time spent waiting for a recovery says nothing of the cluster's size.
   surveys_.Took(
       std::min(Uptime() - start, parts_.cluster.tuning.maintenance_period / 2));
-  if (!survey->IsSettled()) parts_.assigner.doubt("") = true;
+  if (!survey->IsSettled() ||
+      !Secondaries::AreSettled(parts_.cluster, *survey)) {
+    parts_.assigner.doubt("") = true;
+  }
   parts_.gardener.MeasureLoad(*survey);
   if (urgent || tending_pause_.IsOver()) {
     const absl::Status status = Tend(*survey);

@@ -13,9 +13,11 @@ DataService& NoServer() {
     void Submit(Call& call) override {
       call.reply.outcome = Outcome::kNotServing;
       call.reply.status = absl::UnavailableError(
-          call.region == kMetaRegion
-              ? "no region server has the meta table"
-              : absl::StrCat("region ", call.region, " is offline"));
+          call.region == kMetaRegion ? "no region server has the meta table"
+          : ReplicaOf(call.region) == 0
+              ? absl::StrCat("region ", call.region, " is offline")
+              : absl::StrCat("replica ", ReplicaOf(call.region), " of region ",
+                             PrimaryOf(call.region), " has no server"));
       call.Finish();
     }
   } offline;

@@ -4,12 +4,24 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/time/time.h"
 #include "db/model/requests.h"
 
 namespace stoa {
+
+// Calls name a replica by its region's id with its number in the top byte. So
+// the primary, which is replica 0, has the region's own id.
+inline constexpr int kReplicaShift = 56;
+constexpr RegionId ReplicaId(RegionId region, uint64_t replica) {
+  return region | replica << kReplicaShift;
+}
+constexpr uint64_t ReplicaOf(RegionId id) { return id >> kReplicaShift; }
+constexpr RegionId PrimaryOf(RegionId id) {
+  return id ^ ReplicaId(0, ReplicaOf(id));
+}
 
 // Asks for the next page of a scan. The server keeps a scanner, with its read
 // point, between pages, until the state is no longer kMore, a page fails, or
@@ -27,6 +39,19 @@ struct ScanRequest {
   bool close = false;
 };
 
+// A secondary asks its primary's server for news, under its own ReplicaId. The
+// call is held until there are some, or for a fraction of a second.
+struct FollowRequest {
+  std::string server;  // The name of the secondary's.
+  // It has all writes up to `position` of the primary with this epoch.
+  uint64_t epoch = 0;
+  uint64_t position = 0;
+  // The lists of files from that primary that it still reads, oldest first.
+  std::vector<uint64_t> file_versions;
+  bool has_room = true;      // For more writes.
+  bool wants_flush = false;  // To free its memory.
+};
+
 // What became of a call, and so what its sender does next.
 enum class Outcome : uint8_t {
   kAnswered,  // The status is final.
@@ -40,13 +65,16 @@ enum class Outcome : uint8_t {
 struct Reply {
   Outcome outcome = Outcome::kAnswered;
   absl::Status status;  // Says why, for every outcome but kAnswered with OK.
-  std::string cells;    // The bytes of a well-formed CellBlock.
+  // The bytes of a well-formed CellBlock; for a FollowRequest, of an update.
+  std::string cells;
   bool applied = true;  // For a write: whether its conditions held.
   uint64_t scanner = 0;
   ScanProgress progress;
+  std::optional<absl::Duration> staleness;  // As in TimelineRow.
 };
 
-using Request = std::variant<GetRequest, WriteRequest, ScanRequest>;
+using Request =
+    std::variant<GetRequest, WriteRequest, ScanRequest, FollowRequest>;
 
 // One operation on its way. The sender owns it, and leaves it alone from Submit
 // until Finish. Services do not change the request.

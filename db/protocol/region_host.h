@@ -35,6 +35,7 @@ struct RegionReport {
 };
 
 struct ServerReport {
+  // Secondaries too, under their ReplicaId and their primary's epoch.
   std::vector<RegionReport> regions;
   // Rises whenever the server has left the master files to collect.
   uint64_t file_releases = 0;

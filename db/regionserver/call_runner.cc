@@ -1,23 +1,16 @@
 #include "db/regionserver/call_runner.h"
 
-#include <algorithm>
 #include <optional>
 #include <utility>
 #include <variant>
 
 #include "absl/strings/str_cat.h"
+#include "db/regionserver/replica/replicas.h"
 
 namespace stoa {
 namespace {
 
 constexpr int kMaxPooledCalls = 16'384;
-
-// A scan that ends within these is answered on the thread that brought it.
-constexpr PageLimits kQuickScan = {
-    .bytes = 64 << 10, .time = absl::Microseconds(200), .may_block = false};
-
-// Room for the row that takes a page past its size.
-constexpr size_t kPageSlackBytes = 16 << 10;
 
 absl::Status LeaseLapsed() {
   return absl::UnavailableError("the server has lost touch with ZooKeeper");
@@ -39,6 +32,9 @@ void CallRunner::Stop() {
 }
 
 bool CallRunner::Run(Call& call, bool may_block) {
+  if (ReplicaOf(call.region) != 0 && replicas_ != nullptr) [[unlikely]] {
+    return replicas_->Run(call, may_block);
+  }
   const Step step = Dispatch(call, may_block);
   if (step == Step::kReplied) call.Finish();
   return step != Step::kWouldBlock;
@@ -163,26 +159,11 @@ CallRunner::Step CallRunner::Scan(Call& call,
 
 CallRunner::Step CallRunner::ReadPage(Call& call, OpenScanner open,
                                       bool may_block) {
-  const Tuning& tuning = server_.tuning;
-  const auto bytes = static_cast<size_t>(
-      std::clamp<int64_t>(std::get<ScanRequest>(call.request).page_bytes, 1,
-                          tuning.max_page_bytes));
-  PageLimits limits =
-      may_block ? PageLimits{bytes, tuning.scan_heartbeat} : kQuickScan;
-  limits.bytes = std::min(limits.bytes, bytes);
-
-  open.shortages = open.region->lane().shortages;
-  Reply& reply = call.reply;
-  reply.cells.reserve(open.next_page > 0 ? bytes + kPageSlackBytes
-                                         : kPageSlackBytes / 2);
-  absl::Status status =
-      open.scanner->ReadPage(limits, reply.cells, reply.progress);
-  if (!status.ok()) return Fail(call, *open.region, std::move(status));
-  if (reply.progress.state == ScanProgress::State::kMore) {
-    ++open.next_page;
-    reply.scanner = server_.scanners.Park(std::move(open));
-  }
-  return Answer(call);
+  const std::shared_ptr<HostedRegion> hosted = open.region;
+  open.shortages = hosted->lane().shortages;
+  absl::Status status = server_.scanners.ReadPage(
+      std::move(open), server_.tuning, may_block, call);
+  return status.ok() ? Answer(call) : Fail(call, *hosted, std::move(status));
 }
 
 void CallRunner::RunInPool(Call& call) {

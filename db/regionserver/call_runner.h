@@ -13,12 +13,15 @@
 
 namespace stoa {
 
+class Replicas;
+
 // Runs the calls of a region server. Each is first tried on the thread that
 // brings it, and only one that would have to wait goes to a pool. Thread-safe.
 class CallRunner final : public DataService {
  public:
-  CallRunner(ServerState& server, Maintenance& maintenance)
-      : server_(server), maintenance_(maintenance) {}
+  // `replicas` is null outside a cluster.
+  CallRunner(ServerState& server, Maintenance& maintenance, Replicas* replicas)
+      : server_(server), maintenance_(maintenance), replicas_(replicas) {}
 
   void Submit(Call& call) override;
 
@@ -52,6 +55,7 @@ class CallRunner final : public DataService {
 
   ServerState& server_;
   Maintenance& maintenance_;
+  Replicas* const replicas_;
   Admission admission_;
 
   Mutex mu_;

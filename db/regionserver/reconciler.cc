@@ -5,6 +5,7 @@
 
 #include "db/base/parallel.h"
 #include "db/regionserver/log_replay.h"
+#include "db/regionserver/replica/replicas.h"
 #include "stoa/status.h"
 
 namespace stoa {
@@ -21,6 +22,7 @@ absl::Status Reconciler::Reconcile(absl::string_view table) {
   const MutexLock lock(mu_);
   if (stopped_) return absl::UnavailableError("the server has stopped");
   STOA_ASSIGN_OR_RETURN(std::vector<TableEntry> entries, catalog_.Read(table));
+  if (replicas_ != nullptr) replicas_->Follow(table, entries);
   for (TableEntry& entry : entries) {
     std::erase_if(entry.regions, [this](const RegionRecord& record) {
       return record.place.owner.name != server_name_;
@@ -46,6 +48,7 @@ absl::Status Reconciler::Reconcile(absl::string_view table) {
   }
   absl::Status status = Close(unwanted);
   status.Update(Open(openings));
+  if (replicas_ != nullptr) replicas_->Lead(entries);
   return status;
 }
 

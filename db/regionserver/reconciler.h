@@ -12,17 +12,22 @@
 
 namespace stoa {
 
+class Replicas;
+
 // Opens, alters and closes the regions of one of a server's logs to match meta.
 // Each log has its own, since the other regions wait for meta. One region's
 // failure holds up no other. Thread-safe.
 class Reconciler {
  public:
+  // `replicas` is null if its regions can have none.
   Reconciler(ServerState& server, const Catalog& catalog,
-             std::string server_name, LogKind kind)
+             std::string server_name, LogKind kind,
+             Replicas* replicas = nullptr)
       : server_(server),
         catalog_(catalog),
         server_name_(std::move(server_name)),
-        kind_(kind) {}
+        kind_(kind),
+        replicas_(replicas) {}
 
   // These two are as in RegionHost.
   absl::Status Reconcile(absl::string_view table) ABSL_LOCKS_EXCLUDED(mu_);
@@ -59,6 +64,7 @@ class Reconciler {
   const Catalog& catalog_;
   const std::string server_name_;
   const LogKind kind_;
+  Replicas* const replicas_;
 
   Mutex mu_;  // Held for a whole call.
   bool stopped_ ABSL_GUARDED_BY(mu_) = false;

@@ -13,6 +13,7 @@
 #include "db/regionserver/fitness.h"
 #include "db/regionserver/maintenance.h"
 #include "db/regionserver/reconciler.h"
+#include "db/regionserver/replica/replicas.h"
 #include "db/regionserver/server_state.h"
 #include "stoa/status.h"
 
@@ -66,6 +67,7 @@ class Server final : public RegionServer {
          table.empty() ? AllRegions() : state_->regions.OfTable(table)) {
       report.regions.push_back(hosted->Report());
     }
+    if (replicas_ != nullptr) replicas_->Report(table, report.regions);
     return report;
   }
 
@@ -160,12 +162,16 @@ class Server final : public RegionServer {
   Mutex join_mu_;
   Fitness fitness_{*state_, name_};
   Maintenance maintenance_{*state_};
-  CallRunner calls_{*state_, maintenance_};
+  const std::unique_ptr<Replicas> replicas_ =
+      peers_ != nullptr ? std::make_unique<Replicas>(*state_, *peers_, name_)
+                        : nullptr;
+  CallRunner calls_{*state_, maintenance_, replicas_.get()};
   MetaLink meta_link_{[this]() -> DataService& { return FindMeta(); }};
   const Catalog catalog_{
       state_->engine.fs,
       peers_ != nullptr ? static_cast<DataService&>(meta_link_) : calls_};
-  Reconciler data_reconciler_{*state_, catalog_, name_, LogKind::kData};
+  Reconciler data_reconciler_{*state_, catalog_, name_, LogKind::kData,
+                              replicas_.get()};
   Reconciler meta_reconciler_{*state_, catalog_, name_, LogKind::kMeta};
   std::once_flag stop_once_;
   absl::Status stop_status_;
@@ -192,6 +198,7 @@ absl::Status Server::Stop() {
     meta_link_.StopRetrying();
     maintenance_.StopRounds();
     stop_status_ = GiveUpRegions();
+    if (replicas_ != nullptr) replicas_->Stop();
     maintenance_.AwaitJobs();
     for (const LogKind kind : kLogKinds) {
       stop_status_.Update(state_->lane(kind).wal->Close());

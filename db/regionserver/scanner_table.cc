@@ -6,11 +6,19 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "db/base/clock.h"
+#include "stoa/status.h"
 
 namespace stoa {
 namespace {
 
 constexpr size_t kMaxScanners = 2048;
+
+// A scan that ends within these is answered on the thread that brought it.
+constexpr PageLimits kQuickScan = {
+    .bytes = 64 << 10, .time = absl::Microseconds(200), .may_block = false};
+
+// Room for the row that takes a page past its size.
+constexpr size_t kPageSlackBytes = 16 << 10;
 
 }  // namespace
 
@@ -48,6 +56,27 @@ std::optional<OpenScanner> ScannerTable::Take(uint64_t id) {
   auto node = parked_.extract(id);
   if (node.empty()) return std::nullopt;
   return std::move(node.mapped());
+}
+
+absl::Status ScannerTable::ReadPage(OpenScanner open, const Tuning& tuning,
+                                    bool may_block, Call& call) {
+  const auto bytes = static_cast<size_t>(
+      std::clamp<int64_t>(std::get<ScanRequest>(call.request).page_bytes, 1,
+                          tuning.max_page_bytes));
+  PageLimits limits =
+      may_block ? PageLimits{bytes, tuning.scan_heartbeat} : kQuickScan;
+  limits.bytes = std::min(limits.bytes, bytes);
+
+  Reply& reply = call.reply;
+  reply.cells.reserve(open.next_page > 0 ? bytes + kPageSlackBytes
+                                         : kPageSlackBytes / 2);
+  STOA_RETURN_IF_ERROR(
+      open.scanner->ReadPage(limits, reply.cells, reply.progress));
+  if (reply.progress.state == ScanProgress::State::kMore) {
+    ++open.next_page;
+    reply.scanner = Park(std::move(open));
+  }
+  return absl::OkStatus();
 }
 
 void ScannerTable::DropIf(

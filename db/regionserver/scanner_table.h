@@ -9,12 +9,13 @@
 #include "absl/time/time.h"
 #include "db/base/mutex.h"
 #include "db/engine/read/scanner.h"
+#include "db/protocol/data_service.h"
 #include "db/regionserver/hosted_region.h"
 
 namespace stoa {
 
 struct OpenScanner {
-  std::shared_ptr<HostedRegion> region;
+  std::shared_ptr<HostedRegion> region;  // Null on a secondary.
   std::unique_ptr<Scanner> scanner;
   uint64_t id = 0;
   uint64_t next_page = 0;
@@ -37,6 +38,11 @@ class ScannerTable {
   // the table is full, the oldest makes room.
   uint64_t Park(OpenScanner scanner) ABSL_LOCKS_EXCLUDED(mu_);
   std::optional<OpenScanner> Take(uint64_t id) ABSL_LOCKS_EXCLUDED(mu_);
+
+  // Fills in the reply to a ScanRequest, and parks the scanner if it has more.
+  // May be WouldBlock.
+  absl::Status ReadPage(OpenScanner open, const Tuning& tuning, bool may_block,
+                        Call& call) ABSL_LOCKS_EXCLUDED(mu_);
 
   void DropIf(absl::FunctionRef<bool(const OpenScanner&)> unwanted)
       ABSL_LOCKS_EXCLUDED(mu_);

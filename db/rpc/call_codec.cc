@@ -128,6 +128,31 @@ absl::Status Decode(const v1::ScanCall& from, FilterCache& filters,
                          : absl::OkStatus();
 }
 
+absl::Status Encode(const FollowRequest& follow, v1::FollowCall& to) {
+  to.set_server(follow.server);
+  to.set_epoch(follow.epoch);
+  to.set_position(follow.position);
+  to.mutable_file_versions()->Assign(follow.file_versions.begin(),
+                                     follow.file_versions.end());
+  to.set_has_room(follow.has_room);
+  to.set_wants_flush(follow.wants_flush);
+  return absl::OkStatus();
+}
+
+absl::Status Decode(const v1::FollowCall& from, FilterCache& /*unused*/,
+                    FollowRequest& to) {
+  if (ReplicaOf(from.region()) == 0) {
+    return absl::InvalidArgumentError("only a secondary can follow a region");
+  }
+  to = {from.server(),
+        from.epoch(),
+        from.position(),
+        {from.file_versions().begin(), from.file_versions().end()},
+        from.has_room(),
+        from.wants_flush()};
+  return absl::OkStatus();
+}
+
 void Encode(const ScanProgress& progress, v1::ScanProgress& to) {
   to.set_state(static_cast<v1::ScanProgress::State>(progress.state));
   to.set_remaining_start(progress.remaining.start);
@@ -202,11 +227,15 @@ absl::StatusOr<int64_t> AddCall(const Call& call, uint64_t id,
   if (std::holds_alternative<WriteRequest>(call.request)) {
     return Add<WriteRequest>(call, id, *batch.mutable_writes());
   }
+  if (std::holds_alternative<FollowRequest>(call.request)) {
+    return Add<FollowRequest>(call, id, *batch.mutable_follows());
+  }
   return Add<ScanRequest>(call, id, *batch.mutable_scans());
 }
 
 int CallCount(const v1::CallBatch& batch) {
-  return batch.gets_size() + batch.writes_size() + batch.scans_size();
+  return batch.gets_size() + batch.writes_size() + batch.scans_size() +
+         batch.follows_size();
 }
 
 absl::Status TakeCall(v1::CallBatch& batch, int index, FilterCache& filters,
@@ -221,7 +250,11 @@ absl::Status TakeCall(v1::CallBatch& batch, int index, FilterCache& filters,
                               call);
   }
   index -= batch.writes_size();
-  return Take<ScanRequest>(batch.scans(index), filters, envelope, call);
+  if (index < batch.scans_size()) {
+    return Take<ScanRequest>(batch.scans(index), filters, envelope, call);
+  }
+  index -= batch.scans_size();
+  return Take<FollowRequest>(batch.follows(index), filters, envelope, call);
 }
 
 void EncodeReply(const Call& call, v1::Reply& to) {
@@ -229,25 +262,33 @@ void EncodeReply(const Call& call, v1::Reply& to) {
   to.set_outcome(static_cast<v1::Reply::Outcome>(reply.outcome));
   EncodeStatus(reply.status, to);
   to.set_condition_failed(!reply.applied);
+  if (reply.staleness) {
+    to.set_staleness_ns(absl::ToInt64Nanoseconds(*reply.staleness));
+  }
   if (std::holds_alternative<ScanRequest>(call.request)) {
     to.mutable_progress()->set_scanner(reply.scanner);
     Encode(reply.progress, *to.mutable_progress());
   }
 }
 
-absl::Status DecodeReply(const v1::Reply& from, Reply& to) {
+absl::Status DecodeReply(const v1::Reply& from, Call& call) {
+  Reply& to = call.reply;
   if (!v1::Reply::Outcome_IsValid(from.outcome())) {
     return UnknownEnum("outcome", from.outcome());
   }
   if (from.outcome() != v1::Reply::ANSWERED && from.code() == 0) {
     return absl::InvalidArgumentError("a refusal gives no reason");
   }
-  if (!IsWellFormed(CellBlock(to.cells))) {
+  if (!std::holds_alternative<FollowRequest>(call.request) &&
+      !IsWellFormed(CellBlock(to.cells))) {
     return absl::InvalidArgumentError("the cells are malformed");
   }
   to.outcome = static_cast<Outcome>(from.outcome());
   to.status = DecodeStatus(from);
   to.applied = !from.condition_failed();
+  if (from.has_staleness_ns()) {
+    to.staleness = absl::Nanoseconds(from.staleness_ns());
+  }
   if (!from.has_progress()) return absl::OkStatus();
   to.scanner = from.progress().scanner();
   return Decode(from.progress(), to.progress);

@@ -30,7 +30,7 @@ absl::Status TakeCall(v1::CallBatch& batch, int index, FilterCache& filters,
 
 // All but the id and the cells, which may travel in pieces.
 void EncodeReply(const Call& call, v1::Reply& to);
-// The same. `to` has its cells already, and they are checked.
-absl::Status DecodeReply(const v1::Reply& from, Reply& to);
+// The same. The reply has its cells already, and they are checked.
+absl::Status DecodeReply(const v1::Reply& from, Call& call);
 
 }  // namespace stoa::rpc

@@ -60,12 +60,14 @@ Connection::Connection(Endpoint server, const DialOptions& options,
       small_calls_(server_.name(), channel_, queue),
       large_writes_(server_.name(), channel_, queue),
       scans_(server_.name(), channel_, queue),
+      follows_(server_.name(), channel_, queue),
       meta_calls_(server_.name(), NewChannel(server_, options), queue) {}
 
 void Connection::Submit(Call& call) {
   const auto* const write = std::get_if<WriteRequest>(&call.request);
   Lane& lane = call.region == kMetaRegion                          ? meta_calls_
                : std::holds_alternative<ScanRequest>(call.request) ? scans_
+               : std::holds_alternative<FollowRequest>(call.request) ? follows_
                : write != nullptr && IsLarge(*write) ? large_writes_
                                                      : small_calls_;
   lane.Submit(call);

@@ -47,8 +47,8 @@ class Connection final : public DataService {
       absl::Duration limit,
       absl::FunctionRef<grpc::Status(grpc::ClientContext&)> call)
       ABSL_LOCKS_EXCLUDED(mu_);
-  std::array<Lane*, 4> lanes() {
-    return {&small_calls_, &large_writes_, &scans_, &meta_calls_};
+  std::array<Lane*, 5> lanes() {
+    return {&small_calls_, &large_writes_, &scans_, &follows_, &meta_calls_};
   }
 
   const Endpoint server_;
@@ -57,6 +57,7 @@ class Connection final : public DataService {
   Lane small_calls_;
   Lane large_writes_;
   Lane scans_;
+  Lane follows_;
   Lane meta_calls_;  // On a socket of its own, behind no other call's bytes.
 
   Mutex mu_;

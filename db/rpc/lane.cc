@@ -135,7 +135,7 @@ absl::Status Lane::FinishCalls(v1::ReplyBatch& batch) {
     v1::Reply& from = *reply++;
     AddCells(from, call->reply.cells);
     if (from.bytes_to_come() > 0) continue;
-    if (const absl::Status bad = DecodeReply(from, call->reply); bad.ok()) {
+    if (const absl::Status bad = DecodeReply(from, *call); bad.ok()) {
       call->Finish();
     } else {
       Fail(*call, Outcome::kLost,

@@ -18,11 +18,12 @@ struct CallCopy final : Call {
 };
 
 std::string Describe(const Call& call) {
-  return absl::StrCat(std::holds_alternative<GetRequest>(call.request) ? "get"
-                      : std::holds_alternative<WriteRequest>(call.request)
-                          ? "write"
-                          : "scan",
-                      call.region == kMetaRegion ? " meta" : "");
+  return absl::StrCat(
+      std::holds_alternative<GetRequest>(call.request)      ? "get"
+      : std::holds_alternative<WriteRequest>(call.request)  ? "write"
+      : std::holds_alternative<FollowRequest>(call.request) ? "follow"
+                                                            : "scan",
+      call.region == kMetaRegion ? " meta" : "");
 }
 
 class Link final : public DataService, public RegionHost {

@@ -20,8 +20,8 @@ namespace stoa::test {
 struct Message {
   std::string caller;
   std::string server;
-  // "get", "write" or "scan", with " meta" after it for that region; or the
-  // name of a method of RegionHost.
+  // "get", "write", "scan" or "follow", with " meta" after it for that region;
+  // or the name of a method of RegionHost.
   std::string what;
   bool is_reply = false;
 };

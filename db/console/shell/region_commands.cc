@@ -22,8 +22,10 @@ std::string RegionText(const RegionStatus& region) {
     absl::StrAppendFormat(&text, " on %s, locality %.2f, %d request(s)\n",
                           region.server, region.locality, region.requests);
   }
-  for (const std::string& server : region.secondaries) {
-    absl::StrAppend(&text, " secondary on ", server, "\n");
+  for (size_t i = 0; i < region.secondaries.size(); ++i) {
+    if (region.secondaries[i].empty()) continue;
+    absl::StrAppend(&text, " replica ", i + 1, " on ", region.secondaries[i],
+                    "\n");
   }
   for (const StoreStatus& store : region.stores) {
     absl::StrAppendFormat(

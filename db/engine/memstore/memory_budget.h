@@ -10,10 +10,14 @@ namespace stoa {
 // Thread-safe.
 class MemoryBudget {
  public:
-  explicit MemoryBudget(int64_t limit_bytes) : limit_bytes_(limit_bytes) {}
+  // What it counts, `whole` counts too. That must outlive it.
+  explicit MemoryBudget(int64_t limit_bytes, MemoryBudget* whole = nullptr)
+      : limit_bytes_(limit_bytes), whole_(whole) {}
 
   void Charge(int64_t bytes) {
-    used_bytes_.fetch_add(bytes, std::memory_order_relaxed);
+    for (MemoryBudget* each = this; each != nullptr; each = each->whole_) {
+      each->used_bytes_.fetch_add(bytes, std::memory_order_relaxed);
+    }
   }
   void Release(int64_t bytes) { Charge(-bytes); }
 
@@ -28,6 +32,7 @@ class MemoryBudget {
 
  private:
   const int64_t limit_bytes_;
+  MemoryBudget* const whole_;
   std::atomic<int64_t> used_bytes_ = 0;
 };
 

@@ -1,5 +1,7 @@
 #include "db/engine/write/log_record.h"
 
+#include <algorithm>
+
 #include "db/base/coding.h"
 #include "db/base/format_version.h"
 #include "db/model/cell_codec.h"
@@ -11,6 +13,21 @@ namespace {
 constexpr uint64_t kFormat = 1;
 
 }  // namespace
+
+LogRecord::Added LogRecord::AddTo(const RegionSchema& schema,
+                                  absl::Span<MemStore* const> stores) const {
+  Sequence next = sequence;
+  int64_t bytes = 0;
+  for (const Cell cell : cells) {
+    // The family may have been dropped since.
+    const absl::StatusOr<size_t> family = schema.FamilyIndex(cell.family());
+    if (family.ok() && schema.family_since[*family] <= schema_version) {
+      bytes += stores[*family]->Add(cell, next);
+    }
+    ++next;
+  }
+  return {std::max(sequence, next - 1), bytes};
+}
 
 void LogRecord::AppendHead(std::string& to) const {
   AppendVarints({kFormat, region, epoch, sequence, schema_version}, to);

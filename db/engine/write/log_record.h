@@ -5,7 +5,10 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 #include "db/engine/cursor.h"
+#include "db/engine/memstore/memstore.h"
+#include "db/engine/region_schema.h"
 #include "db/engine/write/write_answer.h"
 #include "db/model/requests.h"
 
@@ -27,6 +30,14 @@ struct LogRecord {
   WriteAnswer answer;
 
   CellBlock cells;
+
+  struct Added {
+    Sequence last = 0;  // The last number that the write takes.
+    int64_t bytes = 0;
+  };
+  // Copies the cells to the MemStores of the schema's families.
+  Added AddTo(const RegionSchema& schema,
+              absl::Span<MemStore* const> stores) const;
 
   // The record is these bytes followed by those of `cells`.
   void AppendHead(std::string& to) const;

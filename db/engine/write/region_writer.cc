@@ -26,11 +26,12 @@ Durability Effective(Durability call, Durability table) {
 class RegionWriter::Commit final : public Wal::Waiter {
  public:
   Commit(std::shared_ptr<std::atomic<Sequence>> read_point, Sequence sequence,
-         WriteAnswer answer, Done done)
+         WriteAnswer answer, Done done, std::shared_ptr<WriteTap> tap = nullptr)
       : read_point_(std::move(read_point)),
         sequence_(sequence),
         answer_(std::move(answer)),
-        done_(std::move(done)) {}
+        done_(std::move(done)),
+        tap_(std::move(tap)) {}
 
   void OnStalled(const absl::Status& cause) override {
     if (done_ == nullptr) return;
@@ -44,6 +45,7 @@ class RegionWriter::Commit final : public Wal::Waiter {
       OnStalled(status);
     } else if (sequence_ != 0) {
       read_point_->store(sequence_, std::memory_order_release);
+      if (tap_ != nullptr) tap_->OnVisible();
     }
     if (done_ != nullptr) done_(std::move(answer_));
     delete this;
@@ -54,6 +56,7 @@ class RegionWriter::Commit final : public Wal::Waiter {
   const Sequence sequence_;  // 0 if it wrote nothing.
   WriteAnswer answer_;
   Done done_;
+  const std::shared_ptr<WriteTap> tap_;
 };
 
 RegionWriter::RegionWriter(const EngineContext& context,
@@ -139,12 +142,13 @@ RegionWriter::Start RegionWriter::EnqueueLocked(LogRecord& record,
 
   record.sequence = last_sequence_ + 1;
   ApplyLocked(record, now_ms);
+  if (tap_ != nullptr) tap_->OnWrite(record, last_sequence_);
   head_.clear();
   record.AppendHead(head_);
   const uint64_t log_file =
       wal_.Append({head_, record.cells.bytes()}, durability,
                   *new Commit(shared_read_point_, last_sequence_,
-                              std::move(record.answer), std::move(done)));
+                              std::move(record.answer), std::move(done), tap_));
   if (head_.capacity() > kQuickWriteBytes) std::string().swap(head_);
   if (!active_backlog_) active_backlog_ = {log_file, now_ms};
   return Start::kQueued;
@@ -159,18 +163,8 @@ void RegionWriter::Replay(const LogRecord& record) {
 }
 
 void RegionWriter::ApplyLocked(const LogRecord& record, int64_t now_ms) {
-  Sequence sequence = record.sequence;
-  int64_t bytes = 0;
-  for (const Cell cell : record.cells) {
-    // In a replay, the family may have been dropped since.
-    const absl::StatusOr<size_t> family = schema_->FamilyIndex(cell.family());
-    if (family.ok() &&
-        schema_->family_since[*family] <= record.schema_version) {
-      bytes += active_[*family]->Add(cell, sequence);
-    }
-    ++sequence;
-  }
-  last_sequence_ = std::max(record.sequence, sequence - 1);
+  const auto [last, bytes] = record.AddTo(*schema_, active_);
+  last_sequence_ = last;
   active_bytes_.store(active_bytes() + bytes, std::memory_order_relaxed);
   if (record.call.client != 0) {
     retry_records_.Add(record.call, record.row, record.answer, now_ms);
@@ -242,6 +236,11 @@ void RegionWriter::UpdateViewLocked(
   schema_ = view->schema;
   active_.clear();
   for (const Store& store : view->stores) active_.push_back(store.active.get());
+}
+
+void RegionWriter::SetTap(std::shared_ptr<WriteTap> tap) {
+  const MutexLock lock(mu_);
+  tap_.swap(tap);
 }
 
 void RegionWriter::Close() {

@@ -17,6 +17,7 @@
 #include "db/engine/write/log_record.h"
 #include "db/engine/write/retry_records.h"
 #include "db/engine/write/row_locks.h"
+#include "db/engine/write/write_tap.h"
 
 namespace stoa {
 
@@ -86,6 +87,9 @@ class RegionWriter {
   void UpdateView(absl::FunctionRef<void(RegionView&)> change)
       ABSL_LOCKS_EXCLUDED(mu_);
 
+  // Tells `tap`, which may be null, of the writes from now on.
+  void SetTap(std::shared_ptr<WriteTap> tap) ABSL_LOCKS_EXCLUDED(mu_);
+
   // Later writes are kClosed.
   void Close() ABSL_LOCKS_EXCLUDED(mu_);
   // Also, nothing more is appended to the log, which may then be closed.
@@ -126,6 +130,7 @@ class RegionWriter {
   std::optional<Backlog> active_backlog_ ABSL_GUARDED_BY(mu_);
   std::optional<Backlog> frozen_backlog_ ABSL_GUARDED_BY(mu_);
   RetryRecords retry_records_ ABSL_GUARDED_BY(mu_);
+  std::shared_ptr<WriteTap> tap_ ABSL_GUARDED_BY(mu_);
   std::string head_ ABSL_GUARDED_BY(mu_);  // Of the record being logged.
 };
 

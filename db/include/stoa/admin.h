@@ -38,7 +38,8 @@ struct RegionStatus {
   int64_t requests = 0;  // Since it came to that server.
   std::string
       problem;  // Why it is not serving; empty if it is, or is disabled.
-  std::vector<std::string> secondaries;  // Their servers.
+  // The servers of replicas 1, 2 and so on; empty for one that has none.
+  std::vector<std::string> secondaries;
 };
 
 struct TableStatus {

@@ -2,8 +2,10 @@
 
 #include <iterator>
 #include <memory>
+#include <optional>
 
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "stoa/query.h"
 #include "stoa/row.h"
 
@@ -50,6 +52,10 @@ class RowStream {
   static std::default_sentinel_t end() { return {}; }
 
   ScanMetrics metrics() const;
+  // Set once a secondary has answered for part of a timeline scan: what has
+  // been yielded has every write that was acknowledged at least this long
+  // before the scan began.
+  std::optional<absl::Duration> staleness() const;
 
  private:
   void Advance();

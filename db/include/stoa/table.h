@@ -97,6 +97,7 @@ class Table {
 
  private:
   friend class BufferedWriter;
+  friend class TimelineReader;
 
   std::shared_ptr<Impl> impl_;
 };

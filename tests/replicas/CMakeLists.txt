@@ -1,0 +1,1 @@
+stoa_test(replicas PRIVATE stoa_test_cluster)
