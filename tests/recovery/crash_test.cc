@@ -10,6 +10,7 @@
 #include <string>
 #include <thread>
 #include <tuple>
+#include <utility>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -30,6 +31,8 @@ struct Failure {
     kPause,  // Until the others have taken over, and written more.
     kPowerCut,
     kDoubleKill,  // kRegionServer, then kMaster.
+    kGlitch,      // The next change to the disk fails, and the next message is
+                  // lost.
   };
 
   std::string name;
@@ -55,7 +58,7 @@ class RegionLister {
             EXPECT_TRUE(regions.ok() ? CoverAllRows(*regions)
                                      : absl::IsUnavailable(regions.status()))
                 << regions.status();
-            absl::SleepFor(absl::Microseconds(500));
+            absl::SleepFor(absl::Milliseconds(1));
           }
         }) {}
 
@@ -102,6 +105,12 @@ class Trial {
     } else if (failure_.kind == kDoubleKill) {
       cluster_.Kill(kRegionServer);
       cluster_.Kill(kMaster);
+    } else if (failure_.kind == kGlitch) {
+      cluster_.disk().Inject({.once = true});
+      cluster_.network().Intercept(
+          [fate = Fate::kLose](const Message&) mutable {
+            return std::exchange(fate, Fate::kDeliver);
+          });
     } else if (failure_.kind == kPause) {
       cluster_.Pause(failure_.victim);
     } else if (step_ % 2 == 0) {
@@ -116,7 +125,7 @@ class Trial {
   void NoticeTheFailure() {
     if (failure_.kind == kPowerCut) {
       cluster_.StartTheDead();
-    } else if (failure_.kind != kDoubleKill) {
+    } else if (!failure_.victim.empty()) {
       cluster_.Expire(failure_.victim);
     }
   }
@@ -138,6 +147,8 @@ class Trial {
   }
 
   void CheckOutcome(const absl::Status& status) {
+    cluster_.disk().ClearFaults();
+    cluster_.network().Intercept(nullptr);
     STOA_ASSERT_OK(cluster_.AwaitHealth());
     if (!failed_ ||
         !(failure_.hits_the_master() || operation_.names_a_server)) {
@@ -209,6 +220,7 @@ INSTANTIATE_TEST_SUITE_P(
                                      Failure{"PauseMeta", kPause, kMetaServer},
                                      Failure{"PauseMaster", kPause, kMaster},
                                      Failure{"KillOwnerAndMaster", kDoubleKill},
+                                     Failure{"Glitch", kGlitch},
                                      Failure{"CutPower", kPowerCut})),
     [](const auto& info) {
       return std::get<0>(info.param).name + std::get<1>(info.param).name;

@@ -114,8 +114,17 @@ absl::Status Reshuffle(Admin& admin, std::mt19937& random) {
   return absl::IsAlreadyExists(status) ? absl::OkStatus() : status;
 }
 
+// Logs roll and force flushes, and a read of meta takes several calls.
+LocalClusterOptions TinyLimits() {
+  LocalClusterOptions options;
+  options.tuning.wal_file_bytes = 4 << 10;
+  options.tuning.max_wal_files = 2;
+  options.tuning.max_page_bytes = 512;
+  return options;
+}
+
 TEST(RegionsTest, CountersAreExactWhileRegionsSplitMergeAndMove) {
-  LocalCluster cluster;
+  LocalCluster cluster(TinyLimits());
   Counters counters(cluster, {"h", "p"});
   std::mt19937 random(1);
   for (int round = 0; round < 60; ++round) {
@@ -127,7 +136,7 @@ TEST(RegionsTest, CountersAreExactWhileRegionsSplitMergeAndMove) {
 }
 
 TEST(RegionsTest, CountersAreExactWhileProcessesDieBesideAllThat) {
-  LocalCluster cluster;
+  LocalCluster cluster(TinyLimits());
   Counters counters(cluster, {"h", "p"});
   std::jthread shuffler([&](const std::stop_token& stop) {
     std::mt19937 random(2);
