@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/hash/hash.h"
 #include "db/master/file_collector.h"
 #include "stoa/log.h"
 #include "stoa/status.h"
@@ -24,6 +25,15 @@ bool IsMetaServed(const Cluster& cluster) {
       cluster.host(*owner).Report(kMetaTable);
   return report.ok() && !report->regions.empty() &&
          report->regions[0].problem.empty();
+}
+
+// Changes when a server releases files, and when a tenure ends.
+size_t GarbageMark(const Survey& survey) {
+  size_t mark = survey.file_releases;
+  for (const auto& [tenure, report] : survey.reports) {
+    mark = absl::HashOf(mark, tenure.region, tenure.epoch);
+  }
+  return mark;
 }
 
 }  // namespace
@@ -128,8 +138,8 @@ void Upkeep::Patrol() {
                           parts_.cluster.tuning.maintenance_period / 4);
   }
 
-  if (std::exchange(file_releases_, survey->file_releases) !=
-          survey->file_releases ||
+  const size_t mark = GarbageMark(*survey);
+  if (std::exchange(garbage_mark_, mark) != mark ||
       ++patrols_ % kPatrolsBetweenCollections == 0) {
     collection_due_ = true;
   }

@@ -74,7 +74,7 @@ class Upkeep {
   // The patrol's own.
   Pace surveys_;
   Pace collections_;
-  uint64_t file_releases_ = 0;
+  size_t garbage_mark_ = 0;
   int patrols_ = 0;
   RetryPause tending_pause_;
 
