@@ -3,7 +3,7 @@
 # Installs the Debian packages that are missing, then runs the stages and stops at a failure.
 #
 #   quick   build, lint and test (the default)
-#   full    those, then asan, tsan, model and fuzz
+#   full    those, then asan, tsan, model, crash and fuzz
 #
 #   build   builds the programs and the tests
 #   lint    runs scripts/lint.sh
@@ -11,6 +11,7 @@
 #   asan    runs the suites that need no JVM under AddressSanitizer and UBSan
 #   tsan    runs those that need no gRPC or Kafka either under ThreadSanitizer
 #   model   runs the model test with STOA_SEEDS seeds (default 2000)
+#   crash   runs the cluster's crash tests at every STOA_CRASH_STRIDE-th step (default 1)
 #   fuzz    runs each fuzz target for STOA_FUZZ_SECONDS (default 600)
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
@@ -54,6 +55,11 @@ stage_model() {
   STOA_SEEDS=${STOA_SEEDS:-2000} run_suites build 14400 --tests-regex '^simulation$'
 }
 
+stage_crash() {
+  configure_and_build release recovery_test
+  STOA_CRASH_STRIDE=${STOA_CRASH_STRIDE:-1} run_suites build 14400 --tests-regex '^recovery$'
+}
+
 # The targets run side by side. The corpus grows from run to run, and an input that fails is saved
 # beside it.
 stage_fuzz() {
@@ -81,8 +87,8 @@ stages=()
 for argument in "${@:-quick}"; do
   case $argument in
     quick) stages+=(build lint test) ;;
-    full) stages+=(build lint test asan tsan model fuzz) ;;
-    build | lint | test | asan | tsan | model | fuzz) stages+=("$argument") ;;
+    full) stages+=(build lint test asan tsan model crash fuzz) ;;
+    build | lint | test | asan | tsan | model | crash | fuzz) stages+=("$argument") ;;
     --help) usage && exit ;;
     *) fail "there is no stage '$argument'; see --help" ;;
   esac

@@ -23,7 +23,7 @@
 namespace stoa::test {
 namespace {
 
-constexpr int kDefaultStride = 29;
+constexpr int kDefaultStride = 41;
 
 struct Failure {
   enum class Kind : uint8_t {
@@ -191,6 +191,15 @@ int Stride() {
   return std::max(stride, 1);
 }
 
+// Otherwise the tests below could pass by crashing nothing.
+TEST(StepsTest, EachOperationHasMany) {
+  const Failure power_cut{.kind = kPowerCut};
+  for (const Operation& operation : AllOperations()) {
+    EXPECT_TRUE(Trial(operation, power_cut, operation.least_steps).Run())
+        << operation.name;
+  }
+}
+
 using CrashTest = testing::TestWithParam<std::tuple<Operation, Failure>>;
 
 TEST_P(CrashTest, LosesNothingAndHealsUnaided) {
@@ -203,9 +212,6 @@ TEST_P(CrashTest, LosesNothingAndHealsUnaided) {
   int step = 1 + static_cast<int>(offset % stride);
   while (Trial(operation, failure, step).Run() && !HasFailure()) step += stride;
   RecordProperty("steps", step);
-  if (failure.kind == kPowerCut && !HasFailure()) {
-    EXPECT_GT(step, operation.least_steps);
-  }
 }
 
 INSTANTIATE_TEST_SUITE_P(
