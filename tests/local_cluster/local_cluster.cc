@@ -88,7 +88,10 @@ absl::Status LocalCluster::TryToStart(const std::string& address,
   }
   if (process.master != nullptr) return process.master->Start(address);
   network_.Listen(process.life, *process.server);
-  return process.server->Join(address);
+  STOA_RETURN_IF_ERROR(process.server->Join(address));
+  // It may have been killed before it had a session to end.
+  if (process.life.state() == State::kDead) Expire(address);
+  return absl::OkStatus();
 }
 
 void LocalCluster::StartMaster(Process& process,
