@@ -200,6 +200,48 @@ TEST(StepsTest, EachOperationHasMany) {
   }
 }
 
+// The heir has no room for all of the log, so it flushes part of it first.
+// Returns false if the recovery ends before that step.
+bool CutPowerInALongReplay(int step) {
+  constexpr int kRowsPerRegion = 30;
+  LocalCluster cluster({.servers = 2, .masters = 1, .memory_bytes = 8 << 20});
+  STOA_EXPECT_OK(cluster.admin().CreateTable(
+      {.name = "t", .families = {{.name = "f"}}}, {"m"}));
+  const Table table = Must(cluster.db().OpenTable("t"));
+  for (int i = 0; i < kRowsPerRegion; ++i) {
+    for (const char* prefix : {"a", "z"}) {
+      STOA_EXPECT_OK(
+          table.Apply(RowMutation(absl::StrCat(prefix, i))
+                          .Set("f", "q", std::string(48 << 10, 'x'))));
+    }
+  }
+
+  std::atomic<bool> failed = false;
+  cluster.tripwire().Arm(kMetaServer, step, [&] {
+    cluster.CutPower();
+    failed = true;
+  });
+  cluster.Kill(kRegionServer);
+  EXPECT_TRUE(Eventually([&] { return failed || CheckNoLeaks(cluster).ok(); }));
+  SCOPED_TRACE(cluster.tripwire().Disarm());
+  if (failed) {
+    cluster.StartTheDead();
+  } else {
+    const auto regions = Must(cluster.admin().DescribeTable("t")).regions;
+    EXPECT_GT(std::max(regions[0].stores[0].files, regions[1].stores[0].files),
+              1);
+  }
+  EXPECT_EQ(Must(table.Aggregate(AggregateKind::kCount)).rows,
+            2 * kRowsPerRegion);
+  return failed;
+}
+
+TEST(ReplayTest, OneThatHasFlushedPartOfTheLogSurvivesASecondCrash) {
+  const int stride = std::min(Stride(), 4);
+  int step = 1;
+  while (CutPowerInALongReplay(step) && !HasFailure()) step += stride;
+}
+
 using CrashTest = testing::TestWithParam<std::tuple<Operation, Failure>>;
 
 TEST_P(CrashTest, LosesNothingAndHealsUnaided) {
