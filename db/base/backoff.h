@@ -8,8 +8,9 @@
 
 namespace stoa {
 
-// The pauses between the attempts of one call. They double from a millisecond,
-// and vary by a quarter so that calls that failed together spread out.
+// The pauses between the attempts of one call. From a millisecond, every second
+// one doubles, so a call comes back soon after a brief outage. They vary by a
+// quarter so that calls that failed together spread out.
 class Backoff {
  public:
   // An overloaded server soon has room again, and should not then sit idle.
@@ -18,7 +19,7 @@ class Backoff {
 
   absl::Duration Next(absl::Duration longest = kLongest) {
     const absl::Duration pause = std::min(
-        absl::Milliseconds(int64_t{1} << std::min(pauses_, 20)), longest);
+        absl::Milliseconds(int64_t{1} << std::min(pauses_ / 2, 20)), longest);
     const auto percent = static_cast<int>(absl::HashOf(this, ++pauses_) % 51);
     return pause * (75 + percent) / 100;
   }

@@ -3,12 +3,19 @@
 #include <memory>
 #include <utility>
 
+#include "db/base/parallel.h"
 #include "db/engine/compaction/rewrite.h"
 #include "db/engine/store_file_builder.h"
 #include "db/model/cell_order.h"
 #include "stoa/status.h"
 
 namespace stoa {
+namespace {
+
+// A small file is mostly round trips, and a closing region waits for them all.
+constexpr size_t kFilesAtOnce = 4;
+
+}  // namespace
 
 absl::Status Flusher::Flush() {
   const MutexLock lock(mu_);
@@ -25,19 +32,22 @@ absl::Status Flusher::FlushFrozenLocked() {
   }
 
   NewFiles output = ledger_.StartFiles();
-  FileLedger::Checkpoint checkpoint{frozen_->sequence, frozen_->last_stamp};
-  STOA_ASSIGN_OR_RETURN(const auto retry_file,
-                        WriteRetryFile(*frozen_->retry_records, output));
-  if (retry_file != nullptr) checkpoint.retry_files = {retry_file->entry};
-  StoreFiles added;
   const int64_t now_ms = context_.clock.NowMillis();
   const std::shared_ptr<const RegionView> view = view_.Get();
-  for (size_t family = 0; family < view->stores.size(); ++family) {
-    STOA_ASSIGN_OR_RETURN(std::shared_ptr<const StoreFile> file,
-                          Rewrite::OfFrozen(*view, family)
-                              .Run(context_, now_ms, output, nullptr));
-    if (file != nullptr) added.push_back(std::move(file));
-  }
+  const MemStore& retry_records = *frozen_->retry_records;
+  const size_t families = view->stores.size();
+  StoreFiles added(families + 1);
+  STOA_RETURN_IF_ERROR(InParallel(added.size(), kFilesAtOnce, [&](size_t i) {
+    STOA_ASSIGN_OR_RETURN(added[i],
+                          i < families ? Rewrite::OfFrozen(*view, i).Run(
+                                             context_, now_ms, output, nullptr)
+                                       : WriteRetryFile(retry_records, output));
+    return absl::OkStatus();
+  }));
+  FileLedger::Checkpoint checkpoint{frozen_->sequence, frozen_->last_stamp};
+  if (added.back() != nullptr) checkpoint.retry_files = {added.back()->entry};
+  added.pop_back();
+  std::erase(added, nullptr);
   STOA_RETURN_IF_ERROR(output.Seal());
   STOA_RETURN_IF_ERROR(ledger_.CommitFlush(added, std::move(checkpoint)));
   writer_.Flushed();

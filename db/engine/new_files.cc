@@ -37,13 +37,18 @@ NewFiles::~NewFiles() {
   }
 }
 
-absl::StatusOr<NewFiles::Started> NewFiles::Start(HFileOptions options,
-                                                  bool mob) {
+absl::StatusOr<FileName> NewFiles::NextName(bool mob) {
+  const MutexLock lock(mu_);
   if (names_.empty()) {
     STOA_RETURN_IF_ERROR(context_.fs.CreateFolder(RegionFolder(identity_.id)));
   }
-  const FileName name{identity_.id, identity_.epoch, numbers_.Take(), mob};
-  names_.push_back(name);
+  names_.push_back({identity_.id, identity_.epoch, numbers_.Take(), mob});
+  return names_.back();
+}
+
+absl::StatusOr<NewFiles::Started> NewFiles::Start(HFileOptions options,
+                                                  bool mob) {
+  STOA_ASSIGN_OR_RETURN(const FileName name, NextName(mob));
   STOA_ASSIGN_OR_RETURN(std::unique_ptr<WritableFile> file,
                         context_.fs.Create(name.Path(), FileUse::kBulk));
   options.index_block_bytes = context_.tuning.index_block_bytes;
@@ -54,6 +59,7 @@ absl::StatusOr<NewFiles::Started> NewFiles::Start(HFileOptions options,
 }
 
 absl::Status NewFiles::Seal() {
+  const MutexLock lock(mu_);
   if (!names_.empty()) {
     STOA_RETURN_IF_ERROR(context_.fs.SyncFolder(RegionFolder(identity_.id)));
   }

@@ -33,7 +33,7 @@ class FileNumbers {
 };
 
 // The files that one flush or compaction writes. The master spares them for as
-// long as this exists. For one thread.
+// long as this exists. Several threads may start files at once.
 class NewFiles {
  public:
   NewFiles(const EngineContext& context, const RegionIdentity& identity,
@@ -54,13 +54,16 @@ class NewFiles {
 
   // Makes the names of the finished files durable, so that they may be
   // committed.
-  absl::Status Seal();
+  absl::Status Seal() ABSL_LOCKS_EXCLUDED(mu_);
 
  private:
+  absl::StatusOr<FileName> NextName(bool mob) ABSL_LOCKS_EXCLUDED(mu_);
+
   const EngineContext& context_;
   const RegionIdentity& identity_;
   FileNumbers& numbers_;
-  std::vector<FileName> names_;
+  Mutex mu_;
+  std::vector<FileName> names_ ABSL_GUARDED_BY(mu_);
   bool sealed_ = false;
 };
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/memory/memory.h"
+#include "db/base/parallel.h"
 #include "db/engine/middle_row.h"
 #include "db/engine/read/row_reader.h"
 #include "db/engine/write/validate.h"
@@ -12,6 +13,8 @@
 
 namespace stoa {
 namespace {
+
+constexpr size_t kFilesAtOnce = 4;
 
 absl::Status LoadRetryRecords(const StoreFile& file, RetryRecords& records) {
   ReadContext context{.fill_cache = false};
@@ -35,20 +38,25 @@ absl::StatusOr<std::unique_ptr<Region>> Region::Open(const Options& options,
                                                      const Manifest& manifest) {
   Loaded loaded{RegionView::Empty(options.schema, options.budget)};
   loaded.view.flushed = manifest.flushed;
-  bool has_dropped_family = false;
-  for (const StoreFileEntry& entry : manifest.files) {
-    Store* const store = loaded.view.StoreOf(entry);
-    if (store == nullptr && entry.family != kRetryFamily) {
-      has_dropped_family = true;
-      continue;
-    }
-    STOA_ASSIGN_OR_RETURN(std::shared_ptr<const StoreFile> file,
-                          StoreFile::Open(options.context, entry));
+  std::vector<StoreFileEntry> entries = manifest.files;
+  const bool has_dropped_family =
+      std::erase_if(entries, [&](const StoreFileEntry& entry) {
+        return loaded.view.StoreOf(entry) == nullptr &&
+               entry.family != kRetryFamily;
+      }) > 0;
+  StoreFiles files(entries.size());
+  STOA_RETURN_IF_ERROR(InParallel(files.size(), kFilesAtOnce, [&](size_t i) {
+    STOA_ASSIGN_OR_RETURN(files[i],
+                          StoreFile::Open(options.context, entries[i]));
+    return absl::OkStatus();
+  }));
+  for (std::shared_ptr<const StoreFile>& file : files) {
+    Store* const store = loaded.view.StoreOf(file->entry);
     if (store != nullptr) {
       store->files.push_back(std::move(file));
     } else {
       STOA_RETURN_IF_ERROR(LoadRetryRecords(*file, loaded.retry_records));
-      loaded.retry_files.push_back(entry);
+      loaded.retry_files.push_back(file->entry);
     }
   }
   auto region =

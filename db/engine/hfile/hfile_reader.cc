@@ -24,6 +24,9 @@ namespace {
 // The middle entry's leaf and its position there, after the root's entries.
 constexpr size_t kMiddleEntryBytes = BlockLocation::kEncodedBytes + 4;
 
+// One read of this much opens all but large files.
+constexpr uint64_t kTailBytes = 16 << 10;
+
 // Reads what a file has between its data and its trailer: consecutive blocks
 // that no index lists.
 class Opener {
@@ -62,10 +65,14 @@ absl::Status Opener::ReadTrailer() {
     return BadTrailer("is missing: the file is too short to be an HFile");
   }
   trailer_offset_ = source_.file_size() - Trailer::kBytes;
+  const auto tail_bytes =
+      static_cast<uint32_t>(std::min(source_.file_size(), kTailBytes));
+  const uint64_t tail_offset = source_.file_size() - tail_bytes;
   STOA_ASSIGN_OR_RETURN(
-      const absl::string_view bytes,
-      source_.Read({trailer_offset_, Trailer::kBytes}, buffers_.stored));
-  const absl::StatusOr<Trailer> trailer = Trailer::Decode(bytes);
+      const absl::string_view tail,
+      source_.Read({tail_offset, tail_bytes}, buffers_.stored));
+  const absl::StatusOr<Trailer> trailer =
+      Trailer::Decode(tail.substr(trailer_offset_ - tail_offset));
   if (!trailer.ok()) return BadTrailer(trailer.status().message());
   trailer_ = *trailer;
   const uint64_t start = trailer_.root_index_offset;
@@ -77,6 +84,10 @@ absl::Status Opener::ReadTrailer() {
     return BadTrailer("is malformed");
   }
   source_.format().compression = trailer_.compression;
+  if (start >= tail_offset) {
+    rest_ = tail.substr(start - tail_offset, trailer_offset_ - start);
+    return absl::OkStatus();
+  }
   STOA_ASSIGN_OR_RETURN(
       rest_,
       source_.Read({start, static_cast<uint32_t>(trailer_offset_ - start)},
