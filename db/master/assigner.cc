@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "db/base/parallel.h"
 #include "db/catalog/log_folders.h"
 #include "db/catalog/meta_root.h"
 #include "db/master/spread.h"
@@ -17,6 +18,7 @@ namespace {
 
 constexpr size_t kRegionsPerCommit = 1024;
 constexpr int kMostRaces = 5;
+constexpr size_t kFencesAtOnce = 64;
 // Each heir of a stopped server reads all of its log. The balancer spreads the
 // regions further afterwards.
 constexpr size_t kMostHeirs = 4;
@@ -63,6 +65,21 @@ std::vector<LiveServer> Candidates(const Cluster& cluster) {
     if (server.answered.ok()) answering.push_back(std::move(server.live));
   }
   return answering.empty() ? live : answering;
+}
+
+// Returns those that it has fenced, and says in `failure` why not the others.
+std::set<std::string> FenceAll(FileSystem& fs,
+                               const std::vector<std::string>& servers,
+                               absl::Status& failure) {
+  std::vector<absl::Status> results(servers.size());
+  failure.Update(InParallel(servers.size(), kFencesAtOnce, [&](size_t i) {
+    return results[i] = FenceLogs(fs, servers[i]);
+  }));
+  std::set<std::string> fenced;
+  for (size_t i = 0; i < servers.size(); ++i) {
+    if (results[i].ok()) fenced.insert(servers[i]);
+  }
+  return fenced;
 }
 
 absl::Status Store(const Catalog& catalog, const MetaEditor* editor,
@@ -153,17 +170,16 @@ absl::StatusOr<bool> Assigner::Assign(absl::string_view table,
                         catalog_.Read(table));
   const Findings findings = Inspect(tables, homes);
   waiting = findings.waiting;
-  if (!findings.has_work) return false;
+  // A log that cannot be fenced holds up only the regions that need it.
+  const std::set<std::string> fenced =
+      FenceAll(cluster_.fs, findings.stopped, waiting);
+  if (!findings.has_homeless && fenced.empty()) return false;
 
-  for (const std::string& server : findings.stopped) {
-    STOA_RETURN_IF_ERROR(FenceLogs(cluster_.fs, server));
-  }
   const absl::Status status =
-      table == kMetaTable
-          ? Rehome(table, homes, findings.stopped, nullptr)
-          : mandate_.Use([&](const MetaEditor& editor) {
-              return Rehome(table, homes, findings.stopped, &editor);
-            });
+      table == kMetaTable ? Rehome(table, homes, fenced, nullptr)
+                          : mandate_.Use([&](const MetaEditor& editor) {
+                              return Rehome(table, homes, fenced, &editor);
+                            });
   STOA_RETURN_IF_ERROR(status);
   return true;
 }
@@ -175,14 +191,13 @@ Assigner::Findings Assigner::Inspect(const std::vector<TableEntry>& tables,
   Findings findings;
   for (const TableEntry& entry : tables) {
     for (const RegionRecord& region : entry.regions) {
-      findings.has_work |= NeedsHome(entry, region, homes);
+      findings.has_homeless |= NeedsHome(entry, region, homes);
       const ServerId& owner = region.place.owner;
       if (!region.place.has_owner() || !judged.insert(owner.name).second) {
         continue;
       }
       if (cluster_.coordinator.HasStopped(owner.name)) {
-        findings.stopped.insert(owner.name);
-        findings.has_work = true;
+        findings.stopped.push_back(owner.name);
       } else {
         findings.waiting = absl::UnavailableError(absl::StrCat(
             "the lease of the server at ", owner.address, " has yet to end"));

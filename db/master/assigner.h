@@ -68,13 +68,14 @@ class Assigner {
  private:
   // What one look at meta found.
   struct Findings {
-    bool has_work = false;
-    std::set<std::string> stopped;  // Owners.
+    bool has_homeless = false;
+    std::vector<std::string> stopped;  // Owners.
     absl::Status waiting;  // Names an owner that is gone, but may still serve.
   };
 
   absl::Status ConvergeOnce(absl::string_view table);
-  // Returns whether anything was to be changed.
+  // Returns whether anything was changed. `waiting` says why some regions
+  // cannot be given an owner yet.
   absl::StatusOr<bool> Assign(absl::string_view table, const Homes& homes,
                               absl::Status& waiting);
   Findings Inspect(const std::vector<TableEntry>& tables, const Homes& homes);

@@ -169,9 +169,7 @@ class RegionServerNode final : public ClusterNode {
     STOA_RETURN_IF_ERROR(CheckMemorySetting(options_.memory_bytes));
     STOA_RETURN_IF_ERROR(footing_.Prepare(options_, Role::kRegionServer));
     // The master may take the new log folder for a leftover.
-    const absl::Status status = StartRun();
-    return absl::IsAborted(status) || absl::IsNotFound(status) ? StartRun()
-                                                               : status;
+    return StartRun().ok() ? absl::OkStatus() : StartRun();
   }
 
   const rpc::Endpoint& endpoint() const override { return options_.bind; }

@@ -156,6 +156,13 @@ TEST_F(HdfsTest, AFullQuotaIsAFullDisk) {
   EXPECT_THAT(Must(fs_->List("")), ElementsAre());
 }
 
+TEST_F(HdfsTest, SoAreDataNodesWithoutRoomForABlock) {
+  config_.block_bytes = int64_t{1} << 50;
+  config_.block_patience = absl::Milliseconds(100);
+  STOA_EXPECT_ERROR(PublishFile(*NewClient(), "file", "x"), kResourceExhausted,
+                    "no DataNode has room");
+}
+
 TEST_F(HdfsTest, FilesInAnErasureCodedFolderAreReplicated) {
   // The policy's name goes where this message has the client's.
   hdfs::wire::PathRequest request;

@@ -69,6 +69,25 @@ bool DeposeInADrop(int step) {
   return true;
 }
 
+TEST(MasterTest, ALogThatCannotBeFencedHoldsUpNoOtherServersRegions) {
+  Scene scene;
+  LocalCluster& cluster = scene.cluster();
+  STOA_ASSERT_OK(scene.admin().Move("t", scene.RegionOf("a").id, kSpareServer));
+  for (const LiveServer& server : cluster.coordinator().LiveServers()) {
+    if (server.id.address != kRegionServer) continue;
+    cluster.disk().Inject(
+        {.operation = DiskOperation::kRename, .path_part = server.id.name});
+  }
+  cluster.Kill(kRegionServer);
+  cluster.Kill(kSpareServer);
+  STOA_EXPECT_OK(scene.table().Get("a").status());
+  EXPECT_THAT(scene.RegionOf("h").problem, HasSubstr("is gone"));
+
+  cluster.disk().ClearFaults();
+  STOA_EXPECT_OK(cluster.AwaitHealth());
+  STOA_EXPECT_OK(scene.CheckData());
+}
+
 TEST(MasterTest, ADeposedOneThatWakesUpChangesAndDeletesNothing) {
   int step = 1;
   while (DeposeInADrop(step) && !HasFailure()) ++step;

@@ -3,6 +3,8 @@
 #include <optional>
 #include <utility>
 
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "db/base/clock.h"
 #include "db/fs/file_errors.h"
 #include "db/fs/hdfs/backoff.h"
@@ -156,7 +158,14 @@ class FileWriter final : public WritableFile {
       if (!IsException(reply.status(), {"IOException"})) return reply.status();
       request.clear_avoid();
       if (!backoff) backoff.emplace(config().block_patience);
-      if (!backoff->Pause()) return reply.status();
+      if (backoff->Pause()) continue;
+      // DataNodes that run, and are not excluded, lack only space.
+      const absl::string_view message = reply.status().message();
+      const bool full = absl::StrContains(message, "datanode(s) running") &&
+                        !absl::StrContains(message, "There are 0 datanode");
+      return full ? absl::ResourceExhaustedError(absl::StrCat(
+                        "no DataNode has room for a block: ", message))
+                  : reply.status();
     }
   }
 
