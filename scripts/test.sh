@@ -3,11 +3,12 @@
 # Installs the Debian packages that are missing, then runs the stages and stops at a failure.
 #
 #   quick   build, lint and test (the default)
-#   full    those, then asan, tsan, model, crash and fuzz
+#   full    those, then cluster, asan, tsan, model, crash and fuzz
 #
 #   build   builds the programs and the tests
 #   lint    runs scripts/lint.sh
 #   test    runs every suite
+#   cluster runs both services and loadgen on the cluster of scripts/cluster.sh
 #   asan    runs the suites that need no JVM under AddressSanitizer and UBSan
 #   tsan    runs those that need no gRPC or Kafka either under ThreadSanitizer
 #   model   runs the model test with STOA_SEEDS seeds (default 2000)
@@ -36,6 +37,11 @@ stage_test() {
   install_packages peers
   configure_and_build release
   run_suites build 900
+}
+
+stage_cluster() {
+  configure_and_build release programs
+  tests/cluster/script_test.sh build/bin
 }
 
 stage_asan() {
@@ -87,8 +93,8 @@ stages=()
 for argument in "${@:-quick}"; do
   case $argument in
     quick) stages+=(build lint test) ;;
-    full) stages+=(build lint test asan tsan model crash fuzz) ;;
-    build | lint | test | asan | tsan | model | crash | fuzz) stages+=("$argument") ;;
+    full) stages+=(build lint test cluster asan tsan model crash fuzz) ;;
+    build | lint | test | cluster | asan | tsan | model | crash | fuzz) stages+=("$argument") ;;
     --help) usage && exit ;;
     *) fail "there is no stage '$argument'; see --help" ;;
   esac
