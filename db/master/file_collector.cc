@@ -42,7 +42,12 @@ class References {
     return absl::OkStatus();
   }
 
-  bool HasRegion(RegionId id) const { return writers_.contains(id); }
+  // A region's successors may use files that it wrote after any listing.
+  bool NeedsFolderOf(RegionId id) const {
+    const auto file = files_.lower_bound({.region = id});
+    return writers_.contains(id) ||
+           (file != files_.end() && file->region == id);
+  }
   bool NeedsLogsOf(const std::string& server) const {
     return servers_.contains(server);
   }
@@ -132,15 +137,11 @@ absl::Status CollectFiles(const Cluster& cluster, const Catalog& catalog) {
 
   absl::Status status;
   for (const auto& [region, names] : files) {
-    bool any_needed = references.HasRegion(region);
     for (const FileName& name : names) {
-      if (references.Needs(name)) {
-        any_needed = true;
-      } else {
-        status.Update(fs.Remove(name.Path()));
-      }
+      if (!references.Needs(name)) status.Update(fs.Remove(name.Path()));
     }
-    if (!any_needed) status.Update(fs.Remove(RegionFolder(region)));
+    if (!references.NeedsFolderOf(region))
+      status.Update(fs.Remove(RegionFolder(region)));
   }
   for (const std::string& server : dead_servers) {
     if (!references.NeedsLogsOf(server)) status.Update(RemoveLogs(fs, server));
