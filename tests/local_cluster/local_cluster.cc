@@ -1,5 +1,6 @@
 #include "tests/local_cluster/local_cluster.h"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -170,9 +171,10 @@ void LocalCluster::CutPower() {
 
 void LocalCluster::StartTheDead() {
   // Servers first, so that a master finds them all.
-  const std::vector<Process*> runs = LastRuns();
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-    if ((*run)->life.state() == State::kDead) Start((*run)->life.address());
+  std::vector<Process*> runs = LastRuns();
+  std::ranges::reverse(runs);
+  for (const Process* process : runs) {
+    if (process->life.state() == State::kDead) Start(process->life.address());
   }
 }
 
