@@ -120,6 +120,8 @@ LocalClusterOptions TinyLimits() {
   options.tuning.wal_file_bytes = 4 << 10;
   options.tuning.max_wal_files = 2;
   options.tuning.max_page_bytes = 512;
+  // A master killed between those calls leaves a scanner, which holds files.
+  options.tuning.scanner_lease = absl::Seconds(2);
   return options;
 }
 
