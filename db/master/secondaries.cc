@@ -65,6 +65,22 @@ bool Vacate(Coordinator& coordinator, Tables& tables) {
   return changed;
 }
 
+// Of the servers that may take a secondary of the region, that with the lowest
+// count; no server if there is none.
+ServerId Pick(const std::vector<Survey::Server>& servers,
+              const RegionRecord& region, std::map<std::string, int>& counts) {
+  ServerId best;
+  // Each region starts elsewhere, so that small tables spread too.
+  for (size_t i = 0; i < servers.size(); ++i) {
+    const LiveServer& next = servers[(region.id + i) % servers.size()].live;
+    if (MayTake(next, region) &&
+        (best.name.empty() || counts[next.id.name] < counts[best.name])) {
+      best = next.id;
+    }
+  }
+  return best;
+}
+
 // Gives each vacancy of the regions that the survey saw to the server that has
 // the fewest secondaries of that table.
 bool Fill(const Survey& survey, Tables& tables) {
@@ -73,7 +89,6 @@ bool Fill(const Survey& survey, Tables& tables) {
     if (Wanted(entry) == 0) continue;
     for (const RegionRecord& region : entry.regions) seen.insert(region.id);
   }
-  const std::vector<Survey::Server>& servers = survey.servers;
   bool changed = false;
   for (TableEntry& entry : tables) {
     std::map<std::string, int> counts;
@@ -86,15 +101,7 @@ bool Fill(const Survey& survey, Tables& tables) {
           std::max(Wanted(entry), region.secondaries.size()));
       for (ServerId& id : region.secondaries) {
         if (!id.name.empty()) continue;
-        // Each region starts elsewhere, so that small tables spread too.
-        for (size_t i = 0; i < servers.size(); ++i) {
-          const LiveServer& next =
-              servers[(region.id + i) % servers.size()].live;
-          if (MayTake(next, region) &&
-              (id.name.empty() || counts[next.id.name] < counts[id.name])) {
-            id = next.id;
-          }
-        }
+        id = Pick(survey.servers, region, counts);
         ++counts[id.name];
         changed |= !id.name.empty();
       }
