@@ -72,7 +72,7 @@ TEST_F(TimelineTest, ReadsGoOnWithoutThePrimaryMetaAndTheMasters) {
     EXPECT_TRUE(absent.staleness);
 
     std::promise<TimelineRow> found;
-    reader.GetAsync("x", {}, [&](absl::StatusOr<TimelineRow> row) {
+    reader.GetAsync("x", {}, [&](const absl::StatusOr<TimelineRow>& row) {
       found.set_value(row.value_or(TimelineRow()));
     });
     EXPECT_EQ(NumberIn(found.get_future().get().row), 1);
