@@ -193,7 +193,8 @@ class RegionServerNode final : public ClusterNode {
   absl::Status Stop() override {
     if (server_ == nullptr) return absl::OkStatus();
     server_->Drain();
-    return EndRun();
+    return WithContext(
+        EndRun(), "not every region was closed, so the log will be replayed");
   }
 
  private:

@@ -22,6 +22,8 @@ namespace {
 
 constexpr size_t kFlushThreads = 4;
 constexpr absl::Duration kDrainPatience = absl::Seconds(30);
+// How far apart servers that are stopped together may get the signal.
+constexpr absl::Duration kStopSpread = absl::Seconds(3);
 constexpr absl::Duration kDrainCheckPeriod = absl::Milliseconds(10);
 
 class Server final : public RegionServer {
@@ -153,6 +155,8 @@ class Server final : public RegionServer {
     return status;
   }
 
+  void AwaitMoves();
+  void KeepMetaForOthers();
   absl::Status GiveUpRegions();
 
   const std::string name_;
@@ -179,6 +183,11 @@ class Server final : public RegionServer {
 
 void Server::Drain() {
   if (!SetDraining(true).ok()) return;
+  AwaitMoves();
+  KeepMetaForOthers();
+}
+
+void Server::AwaitMoves() {
   size_t fewest = SIZE_MAX;
   absl::Duration deadline;
   while (HasTakers() && !state_->membership->lost()) {
@@ -189,6 +198,22 @@ void Server::Drain() {
       deadline = Uptime() + kDrainPatience;
     }
     if (Uptime() >= deadline) return;
+    absl::SleepFor(kDrainCheckPeriod);
+  }
+}
+
+// When a whole cluster stops, the others need meta to close their regions.
+void Server::KeepMetaForOthers() {
+  const absl::Duration start = Uptime();
+  while (state_->regions.Find(kMetaRegion) != nullptr &&
+         !state_->membership->lost()) {
+    absl::Duration patience;
+    for (const LiveServer& other : coordinator_.LiveServers()) {
+      if (other.id.name == name_) continue;
+      patience =
+          std::max(patience, other.draining ? kDrainPatience : kStopSpread);
+    }
+    if (Uptime() - start >= patience) return;
     absl::SleepFor(kDrainCheckPeriod);
   }
 }

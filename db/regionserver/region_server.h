@@ -51,7 +51,8 @@ class RegionServer : public RegionHost {
   virtual absl::Status CheckFitToServe() = 0;
 
   // Has the master move the regions to other servers. Returns when none is
-  // left, or when there is no master, no other server, or no progress.
+  // left, or when there is no master, no other server, or no progress. If meta
+  // is still here then, it also waits for the others that are stopping.
   virtual void Drain() = 0;
 
   // Finishes the calls in flight, and flushes and gives up every region if it

@@ -81,6 +81,27 @@ TEST_F(SetupTest, ReadsAndWritesNeedNoMaster) {
   EXPECT_EQ(Must(of_new_client.Aggregate(AggregateKind::kCounters)).sum, 9);
 }
 
+TEST_F(SetupTest, ServersThatStopTogetherAllCloseTheirRegions) {
+  {
+    ProcessCluster cluster(With(1, 3));
+    const Table table = NewTable(cluster);
+    for (const char* row : {"a", "k", "z"}) {
+      STOA_ASSERT_OK(table.Increment(row, "f", "q", 1,
+                                     {.durability = Durability::kSkipWal}));
+    }
+    const StoaProcess& meta_server = cluster.MetaServer();
+    EXPECT_EQ(cluster.ActiveMaster().Stop(SIGTERM).exit_code, 0);
+    meta_server.Signal(SIGTERM);
+    for (StoaProcess* server : cluster.region_servers()) {
+      if (server != &meta_server) server->Signal(SIGTERM);
+    }
+    for (StoaProcess* server : cluster.region_servers()) {
+      EXPECT_EQ(server->Wait().exit_code, 0);
+    }
+  }
+  ExpectToCount(Must(Must(Open(root_)).OpenTable("t")), 2);
+}
+
 TEST_F(SetupTest, AFolderGoesFromEmbeddedToAClusterAndBack) {
   {
     const Database embedded = Must(Open(root_));
