@@ -1,13 +1,14 @@
 #include <algorithm>
 #include <csignal>
+#include <deque>
 #include <future>
 #include <memory>
 #include <optional>
+#include <random>
 #include <string>
 
 #include "db/coord/local_coordinator.h"
 #include "db/rpc/cluster_transport.h"
-#include "stoa/bytes.h"
 #include "tests/cluster/fixture.h"
 
 namespace stoa::test {
@@ -98,6 +99,7 @@ TEST_P(ServerFaultTest, APausedOwnerWakesToServeNothingStale) {
   const Table table = Must(cluster_.database().OpenTable("t"));
   const RegionId region = Must(admin.DescribeTable("t")).regions.at(0).id;
   STOA_ASSERT_OK(table.Apply(RowMutation("row").Set("f", "q", "old")));
+  ASSERT_TRUE(Eventually([&] { return admin.SetBalancing(false).ok(); }));
   StoaProcess* owner = nullptr;
   std::optional<StaleRoute> route;
   ASSERT_TRUE(Eventually([&] {
@@ -132,6 +134,27 @@ TEST_P(ServerFaultTest, KillEverythingAtOnce) {
     process.Launch();
   }
   for (StoaProcess& process : cluster_.processes()) process.AwaitReady();
+}
+
+// These strike at any moment of a reshaping, or of the last fault's recovery.
+TEST_P(ServerFaultTest, OverlappingFaults) {
+  std::mt19937 random(static_cast<int>(GetParam()));
+  const auto wait_up_to = [&](int millis) {
+    absl::SleepFor(absl::Milliseconds(random() % millis));
+  };
+  std::deque<StoaProcess>& processes = cluster_.processes();
+  for (int fault = 0; fault < 5; ++fault) {
+    wait_up_to(1000);
+    StoaProcess& victim = processes[random() % processes.size()];
+    if (const auto kind = random() % 3; kind == 0) {
+      victim.Pause();
+      wait_up_to(4000);
+      victim.Resume();
+    } else {
+      victim.Stop(kind == 1 ? SIGKILL : SIGTERM);
+      victim.Start();
+    }
+  }
 }
 
 TEST_P(ServerFaultTest, RollingRestart) {
