@@ -51,7 +51,7 @@ stage_asan() {
 
 # ThreadSanitizer cannot see the locks inside a prebuilt gRPC, and crashes in librdkafka's threads.
 stage_tsan() {
-  local suites=(api base client engine filters fs model simulation)
+  local suites=(api base client engine filters fs model recovery replicas simulation)
   configure_and_build tsan "${suites[@]/%/_test}"
   run_suites build-tsan 3600 --tests-regex "^($(IFS='|' && echo "${suites[*]}"))\$"
 }

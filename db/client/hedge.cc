@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "db/base/clock.h"
 #include "db/client/close_scanner.h"
@@ -24,6 +25,33 @@ constexpr absl::Duration kLeastPageDelay = absl::Seconds(1);
 // before they are needed.
 constexpr absl::Duration kDoubtedRoutesAge = absl::Milliseconds(100);
 constexpr absl::Duration kRoutesAge = absl::Seconds(2);
+
+// Counts each server's unanswered legs. A read leaves its losing ones behind,
+// so they would pile up at a slow server without bound. They can outlive their
+// client, so the process has one count.
+class Backlog {
+ public:
+  static Backlog& Get() {
+    static auto* const backlog = new Backlog;
+    return *backlog;
+  }
+
+  // Counts the leg in any case, and returns whether to send it.
+  bool Add(const DataService* server) ABSL_LOCKS_EXCLUDED(mu_) {
+    const MutexLock lock(mu_);
+    return ++legs_[server] <= kMostLegs;
+  }
+  void Remove(const DataService* server) ABSL_LOCKS_EXCLUDED(mu_) {
+    const MutexLock lock(mu_);
+    if (--legs_[server] == 0) legs_.erase(server);
+  }
+
+ private:
+  static constexpr int kMostLegs = 4096;
+
+  Mutex mu_;
+  absl::flat_hash_map<const DataService*, int> legs_ ABSL_GUARDED_BY(mu_);
+};
 
 Hedge::Source SourceOf(const Route& route, size_t replica) {
   return {replica == 0 ? route.server : route.secondaries[replica - 1],
@@ -83,6 +111,7 @@ class Hedge::Race : public std::enable_shared_from_this<Race> {
  private:
   struct Leg final : Call {
     void Finish() override {
+      Backlog::Get().Remove(source.server);
       race->OnReply(*this);
       delete this;
     }
@@ -99,7 +128,13 @@ class Hedge::Race : public std::enable_shared_from_this<Race> {
     leg->race = shared_from_this();
     leg->source = to;
     leg->first = first;
-    to.server->Submit(*leg);
+    if (Backlog::Get().Add(to.server)) {
+      to.server->Submit(*leg);
+      return;
+    }
+    leg->reply = {Outcome::kBusy, absl::ResourceExhaustedError(
+                                      "too many reads are unanswered")};
+    leg->Finish();
   }
 
   void OnReply(Leg& leg) ABSL_LOCKS_EXCLUDED(mu_) {

@@ -13,6 +13,7 @@ namespace stoa {
 namespace {
 
 constexpr size_t kThreadCacheSlots = 16;
+constexpr absl::Duration kLongestRest = absl::Seconds(1);
 
 std::atomic<size_t> routers_made = 0;
 std::atomic<uint64_t> lists_made = 0;
@@ -68,11 +69,15 @@ struct Router::Renewal final : Call {
   explicit Renewal(Router& renewed) : router(renewed) {}
 
   void Finish() override {
-    router.renewed_at_ = absl::ToInt64Nanoseconds(Uptime());
+    // A table with many regions is renewed less often.
+    const absl::Duration now = Uptime();
+    const absl::Duration rest = std::min(20 * (now - start), kLongestRest);
+    router.renewed_at_ = absl::ToInt64Nanoseconds(now + rest);
     delete this;
   }
 
   Router& router;
+  const absl::Duration start = Uptime();
 };
 
 void Router::RenewIfOlderThan(absl::Duration age) {

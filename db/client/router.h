@@ -57,8 +57,8 @@ class Router final : public DataService {
   ThreadPool& pool_;
   const size_t thread_cache_slot_;
   std::atomic<uint64_t> version_ = 0;  // That of `routes_`.
-  // When the last renewal ended, in nanoseconds of Uptime; the highest number
-  // during one.
+  // When the rest after the last renewal ends, in nanoseconds of Uptime; the
+  // highest number during one.
   std::atomic<int64_t> renewed_at_ = 0;
 
   Mutex mu_;

@@ -61,7 +61,10 @@ absl::StatusOr<std::unique_ptr<Region>> Region::Open(const Options& options,
   }
   auto region =
       absl::WrapUnique(new Region(options, manifest, std::move(loaded)));
-  if (has_dropped_family) region->ledger_.NoteUnusedFiles();
+  // The master spares an earlier owner's retired files for its secondaries.
+  const bool has_spared_files =
+      options.schema->table.replicas > 1 && !manifest.retired.empty();
+  if (has_dropped_family || has_spared_files) region->ledger_.NoteUnusedFiles();
   return region;
 }
 

@@ -20,6 +20,9 @@ constexpr absl::Duration kLoadMemory = absl::Minutes(1);
 constexpr size_t kLeastStep = 4;
 constexpr size_t kStepsPerTable = 100;
 
+// The rest of a table waits for the next survey, so that drains need not.
+constexpr absl::Duration kResizeTurn = absl::Seconds(2);
+
 int64_t SplitBytes(const TableEntry& entry, size_t servers) {
   const TableSchema& table = entry.table.schema.table;
   const bool is_narrow = entry.regions.size() < servers;
@@ -46,7 +49,8 @@ absl::Status Gardener::ResizeTable(const Survey& survey,
   const std::vector<RegionRecord>& regions = entry.regions;
   size_t count = regions.size();
   absl::Status status;
-  for (size_t i = 0; i < regions.size(); ++i) {
+  const absl::Duration deadline = Uptime() + kResizeTurn;
+  for (size_t i = 0; i < regions.size() && Uptime() < deadline; ++i) {
     const RegionReport* const report = survey.Serving(regions[i]);
     if (report == nullptr) continue;
     const RegionReport* const next =

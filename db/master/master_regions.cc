@@ -76,6 +76,7 @@ absl::Status Master::SplitEachRegion(absl::string_view table) {
   STOA_RETURN_IF_ERROR(Flush(table));
   STOA_ASSIGN_OR_RETURN(const TableEntry before, catalog_.Find(table));
   for (const RegionRecord& region : before.regions) {
+    if (mover_.SplitInTheMiddle(before.name(), region).ok()) continue;
     STOA_RETURN_IF_ERROR(WithEnabledTable(table, [&](const TableEntry& entry) {
       const absl::StatusOr<size_t> index = IndexOf(entry, region.id);
       return index.ok()

@@ -45,8 +45,10 @@ bool Vacate(Coordinator& coordinator, Tables& tables) {
   const std::vector<LiveServer> live = coordinator.LiveServers();
   const auto may_stay = [&](const ServerId& id, const RegionRecord& region) {
     const auto server = std::ranges::find(live, id, &LiveServer::id);
-    return server != live.end() ? MayHost(*server, region)
-                                : !coordinator.HasStopped(id.name);
+    if (server == live.end()) return !coordinator.HasStopped(id.name);
+    // Until the primary serves, no other secondary could catch up.
+    const bool offline = region.place.log || region.version.revision == 0;
+    return MayHost(*server, region) || (offline && !server->draining);
   };
   bool changed = false;
   for (TableEntry& entry : tables) {

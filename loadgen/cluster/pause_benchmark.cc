@@ -12,8 +12,8 @@
 namespace stoa::loadgen {
 namespace {
 
-constexpr int kRounds = 9;
-constexpr int64_t kRowsPerRound = 100'000;
+constexpr int kRounds = 5;
+constexpr int64_t kRows = 120'000;
 
 using Change = absl::Status (*)(Rig& rig, const std::string& row);
 
@@ -46,7 +46,7 @@ absl::Duration LongestPut(Rig& rig, Change change, const std::string& row) {
   return longest.get();
 }
 
-// The median pause of a region that is being written to. The table has 15 MB
+// The median pause of a region that is being written to, and has about 128 MB
 // unflushed before each change.
 void Pause(benchmark::State& state, Storage storage, Change change) {
   Rig rig(storage, /*regions=*/1);
@@ -54,7 +54,10 @@ void Pause(benchmark::State& state, Storage storage, Change change) {
   while (state.KeepRunning()) {
     std::vector<absl::Duration> pauses;
     for (int round = 0; round < kRounds; ++round) {
-      rig.Load(round * kRowsPerRound, kRowsPerRound, /*value_bytes=*/100);
+      Require(rig.admin().DropTable("t"));
+      Require(rig.admin().CreateTable(
+          {.name = "t", .families = {{"f"}}, .flush_bytes = 256 << 20}));
+      rig.Load(0, kRows, /*value_bytes=*/1020);
       pauses.push_back(LongestPut(rig, change, rig.Key(round + 1)));
     }
     std::ranges::sort(pauses);

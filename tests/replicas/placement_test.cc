@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "tests/replicas/fixture.h"
 
 namespace stoa::test {
@@ -57,6 +58,31 @@ TEST_F(PlacementTest, SecondariesFollowEveryChangeOfTheServers) {
   cluster_.CutPower();
   cluster_.StartTheDead();
   ExpectSecondaries(2);
+}
+
+TEST_F(PlacementTest, TheOnlySecondaryStaysWhileItsServerCannotOpenTheRegion) {
+  SetReplicas(2);
+  STOA_ASSERT_OK(admin().Move("t", Region().id, "server2"));
+  STOA_ASSERT_OK(cluster_.Stop("server3"));
+  ExpectSecondaries(1);
+  STOA_ASSERT_OK(Write("x", 1));
+  ASSERT_TRUE(ComesToShow(1, "x", 1));
+
+  cluster_.disk().Inject(
+      {.operation = DiskOperation::kCreate,
+       .path_part = absl::StrCat("data/", Region().id, "/")});
+  cluster_.Kill("server2");
+  ASSERT_TRUE(Eventually([&] { return Region().server == "server1"; }));
+  // A whole repair runs, and fails.
+  EXPECT_TRUE(
+      Eventually([&, before = cluster_.disk().count(DiskOperation::kCreate)] {
+        return cluster_.disk().count(DiskOperation::kCreate) > before + 10;
+      }));
+  EXPECT_EQ(ServerOf(1), "server1");
+  EXPECT_EQ(NumberIn(Must(Replica(1).Get("x")).row), 1);
+
+  cluster_.disk().ClearFaults();
+  ExpectSecondaries(0);
 }
 
 TEST_F(PlacementTest, ChangingSecondariesLeavesTheOwnerAlone) {
