@@ -11,10 +11,9 @@ namespace stoa::test {
 namespace wire = hdfs::wire;
 
 RealHdfs& Hdfs() {
-  static RealHdfs hdfs(
-      {.standby_namenode = true,
-       .settings = {{"dfs.block.access.token.enable", "true"},
-                    {"dfs.ls.limit", "10"}}});
+  static RealHdfs hdfs({.standby_namenode = true,
+                        .settings = {{"dfs.block.access.token.enable", "true"},
+                                     {"dfs.ls.limit", "10"}}});
   return hdfs;
 }
 
