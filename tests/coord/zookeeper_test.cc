@@ -337,6 +337,7 @@ TEST_F(ZooKeeperTest, MastersRemoveTheOldestMarks) {
   mark("old", 65);
   {
     std::vector<std::jthread> threads;  // So that the writes share their syncs.
+    threads.reserve(32);
     for (int i = 0; i < 32; ++i) {
       threads.emplace_back(mark, absl::StrCat("new", i, "-"), 30);
     }
