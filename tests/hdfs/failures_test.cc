@@ -155,14 +155,15 @@ TEST_F(HdfsFailureTest, ALogRegainsItsReplicasWhenADataNodeIsBack) {
     STOA_ASSERT_OK(AppendAndSync(*log, bytes));
     ASSERT_LT(HostsOf("wal/1").size(), 3);
   }
+  absl::Status status;
   EXPECT_TRUE(Eventually([&] {
     absl::SleepFor(absl::Milliseconds(200));
-    bytes += "more";
-    STOA_EXPECT_OK(AppendAndSync(*log, "more"));
-    const hdfs::wire::Layout layout = LayoutOf("wal/1");
-    return layout.blocks(0).nodes_size() == 3 &&
-           layout.last_block().nodes_size() == 3;
+    status = AppendAndSync(*log, "more");
+    if (status.ok()) bytes += "more";
+    return !status.ok();
   }));
+  STOA_EXPECT_ERROR(status, kUnavailable, "too few replicas");
+  EXPECT_TRUE(Eventually([&] { return HostsOf("wal/1").size() == 3; }));
   STOA_ASSERT_OK(fs_->Fence("wal", "fenced"));
   EXPECT_EQ(Must(ReadFile(*fs_, "fenced/1")), bytes);
 }

@@ -157,7 +157,7 @@ TEST_F(HdfsTest, AFullQuotaIsAFullDisk) {
 }
 
 TEST_F(HdfsTest, SoAreDataNodesWithoutRoomForABlock) {
-  config_.block_bytes = int64_t{1} << 50;
+  config_.block_bytes = int64_t{1} << 47;
   config_.block_patience = absl::Milliseconds(100);
   STOA_EXPECT_ERROR(PublishFile(*NewClient(), "file", "x"), kResourceExhausted,
                     "no DataNode has room");

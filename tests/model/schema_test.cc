@@ -44,10 +44,16 @@ TEST(SchemaTest, FamiliesRoundTripUnderHBaseNames) {
 TEST(SchemaTest, TablesRoundTripUnderHBaseNames) {
   ExpectStoredAs(TableSchema{.durability = Durability::kAsyncWal,
                              .flush_bytes = 1,
-                             .max_value_bytes = 5},
+                             .max_value_bytes = 5,
+                             .split_bytes = 6,
+                             .merge_bytes = 2,
+                             .replicas = 3},
                  {{"DURABILITY", "ASYNC_WAL"},
                   {"MEMSTORE_FLUSHSIZE", "1"},
-                  {"MAX_VALUE_SIZE", "5"}});
+                  {"MAX_VALUE_SIZE", "5"},
+                  {"MAX_FILESIZE", "6"},
+                  {"MERGE_FILESIZE", "2"},
+                  {"REGION_REPLICATION", "3"}});
 }
 
 TEST(SchemaTest, ForeverHasTwoSpellings) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <string>
 #include <utility>
 
@@ -34,6 +35,8 @@ struct Cluster {
   DataNodes data_nodes{config};
   Leases leases{name_node};
   Heartbeats heartbeats;
+  // Logs in a row that have ended early for lack of replicas.
+  std::atomic<int> thin_logs = 0;
 };
 
 // For encryption and erasure coding.

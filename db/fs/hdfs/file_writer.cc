@@ -1,5 +1,6 @@
 #include "db/fs/hdfs/file_writer.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -18,7 +19,8 @@ constexpr uint32_t kReplicate = 0x80;
 // After this a destructor leaves the closing to the background.
 constexpr absl::Duration kDestructorPatience = absl::Seconds(2);
 // Longer than a DataNode that is back stays avoided.
-constexpr absl::Duration kFirstThinBlockLife = absl::Seconds(15);
+constexpr absl::Duration kFirstThinLogLife = absl::Seconds(15);
+constexpr int kMostDoublings = 8;
 
 bool IsLeaseLost(const absl::Status& status) {
   return IsException(status,
@@ -52,6 +54,7 @@ class FileWriter final : public WritableFile {
           absl::FailedPreconditionError("its sync has completed it"), "write",
           path_);
     }
+    if (thin_log_end_ && Uptime() >= *thin_log_end_) return EndThinLog();
     return Record(Write(bytes), "write");
   }
 
@@ -76,9 +79,6 @@ class FileWriter final : public WritableFile {
   }
 
   absl::Status Write(absl::string_view bytes) {
-    if (pipeline_ && thin_block_end_ && Uptime() >= *thin_block_end_) {
-      STOA_RETURN_IF_ERROR(FinishBlock());
-    }
     while (!bytes.empty()) {
       const bool starts_block = !pipeline_;
       if (starts_block) STOA_RETURN_IF_ERROR(StartBlock());
@@ -117,8 +117,7 @@ class FileWriter final : public WritableFile {
       absl::Status status =
           pipeline_->Connect(name_node().client(), *config().block_bytes);
       if (status.ok()) {
-        thin_block_end_.reset();
-        if (is_log_ && thin) LimitThinBlock();
+        if (is_log_) NoteLogBlock(thin);
         return status;
       }
       status = pipeline_->Blame();
@@ -131,12 +130,25 @@ class FileWriter final : public WritableFile {
     }
   }
 
-  // HDFS adds replicas only to a finished block, and a log can take hours to
-  // fill one. So a block that has too few ends early. The time doubles, because
-  // the cluster may have no more DataNodes.
-  void LimitThinBlock() {
-    thin_block_end_ = Uptime() + thin_block_life_;
-    thin_block_life_ *= 2;
+  // HDFS is sure to add replicas only to a closed file, and a log can take
+  // hours to fill one. So one that has too few ends early. The time doubles
+  // with each such log, because the cluster may have no more DataNodes.
+  void NoteLogBlock(bool thin) {
+    if (!thin) {
+      cluster_->thin_logs = 0;
+    } else if (!thin_log_end_) {
+      const int doublings = std::min<int>(cluster_->thin_logs, kMostDoublings);
+      thin_log_end_ = Uptime() + kFirstThinLogLife * (1 << doublings);
+    }
+  }
+
+  absl::Status EndThinLog() {
+    STOA_RETURN_IF_ERROR(Record(Close(config().name_node_patience), "close"));
+    ++cluster_->thin_logs;
+    status_ = cluster_->Explain(
+        absl::UnavailableError("it was closed, as it has too few replicas"),
+        "write", path_);
+    return status_;
   }
 
   // The NameNode puts the first replica on the caller's host, if it can.
@@ -226,8 +238,7 @@ class FileWriter final : public WritableFile {
   bool closed_ = false;
   std::optional<wire::Block> finished_block_;  // The latest.
   std::optional<Pipeline> pipeline_;
-  std::optional<absl::Duration> thin_block_end_;
-  absl::Duration thin_block_life_ = kFirstThinBlockLife;
+  std::optional<absl::Duration> thin_log_end_;
 };
 
 }  // namespace
