@@ -24,6 +24,11 @@ absl::Status Flusher::Flush() {
   return FlushFrozenLocked();
 }
 
+absl::Status Flusher::Resume() {
+  const MutexLock lock(mu_);
+  return FlushFrozenLocked();
+}
+
 absl::Status Flusher::FlushFrozenLocked() {
   if (!frozen_) return absl::OkStatus();
   // A file may hold only what readers can see already.

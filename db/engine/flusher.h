@@ -23,6 +23,8 @@ class Flusher {
   // Covers every write that came before the call. Reads and writes go on
   // meanwhile. After an error the cells stay in memory for the next try.
   absl::Status Flush() ABSL_LOCKS_EXCLUDED(mu_);
+  // Covers only what an earlier flush set aside and failed to write.
+  absl::Status Resume() ABSL_LOCKS_EXCLUDED(mu_);
 
  private:
   absl::Status FlushFrozenLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);

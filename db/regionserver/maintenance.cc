@@ -139,6 +139,11 @@ void Maintenance::StartFlushes(WriteLane& lane, const HostedRegions& regions) {
   int64_t staying_bytes = 0;
   for (const std::shared_ptr<HostedRegion>& hosted : regions) {
     if (IsFlushDue(*hosted) && StartFlush(hosted)) continue;
+    // That flush may still be under way, and must not bring on a tiny one.
+    if (const auto backlog = hosted->region().writer().backlog();
+        backlog && backlog->frozen) {
+      StartFlush(hosted, &Flusher::Resume);
+    }
     const int64_t bytes = hosted->region().writer().active_bytes();
     if (bytes > 0) by_size.emplace_back(bytes, hosted);
     staying_bytes += bytes;
@@ -167,19 +172,20 @@ bool Maintenance::IsFlushDue(const HostedRegion& hosted) const {
       hosted.region().writer().backlog();
   if (!backlog) return false;
   const int64_t age_ms = server_.engine.clock.NowMillis() - backlog->since_ms;
-  return hosted.IsFull() || backlog->frozen ||
+  return hosted.IsFull() ||
          absl::Milliseconds(age_ms) >= tuning.max_memstore_age ||
          hosted.lane().wal->current_file() - backlog->log_file >=
              static_cast<uint64_t>(tuning.max_wal_files);
 }
 
-bool Maintenance::StartFlush(const std::shared_ptr<HostedRegion>& hosted) {
+bool Maintenance::StartFlush(const std::shared_ptr<HostedRegion>& hosted,
+                             absl::Status (Flusher::*flush)()) {
   Chores& chores = chores_[hosted->identity().id];
   if (chores.flushing || !chores.flush_pause.IsOver()) return false;
   chores.flushing = true;
-  flushers_.Run([this, hosted] {
+  flushers_.Run([this, hosted, flush] {
     const absl::Status status = hosted->serving()
-                                    ? hosted->region().flusher().Flush()
+                                    ? (hosted->region().flusher().*flush)()
                                     : absl::OkStatus();
     const MutexLock lock(mu_);
     Chores& ended = chores_[hosted->identity().id];

@@ -57,7 +57,8 @@ class Maintenance {
   void StartFlushes(WriteLane& lane, const HostedRegions& regions)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
   bool IsFlushDue(const HostedRegion& hosted) const;
-  bool StartFlush(const std::shared_ptr<HostedRegion>& hosted)
+  bool StartFlush(const std::shared_ptr<HostedRegion>& hosted,
+                  absl::Status (Flusher::*flush)() = &Flusher::Flush)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
   void StartCompactions() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
   // Records the end of a job, and has the next round look for another.

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "absl/strings/match.h"
+#include "absl/time/clock.h"
 #include "tests/api/fixture.h"
 
 namespace stoa::test {
@@ -93,6 +94,22 @@ TEST_F(PressureTest, ABlockingStoreGoesFirst) {
   EXPECT_TRUE(Eventually(
       [&] { return FilesOnDisk(last_region, ".hfile").size() > 6; }));
   disk_->ReleaseSyncs();
+}
+
+TEST_F(PressureTest, ASlowFlushBringsOnNoOther) {
+  Create();
+  Apply(Put("before"));
+  disk_->HoldSyncs(".hfile");
+  auto flushed = std::async(std::launch::async, [&] { Flush(); });
+  EXPECT_TRUE(Eventually([&] { return disk_->waiting_syncs() > 0; }));
+  Apply(Put("during"));
+  // Long enough for several rounds of maintenance, here and below.
+  const absl::Duration rounds = 10 * options_.tuning.maintenance_period;
+  absl::SleepFor(rounds);
+  disk_->ReleaseSyncs();
+  flushed.get();
+  absl::SleepFor(rounds);
+  EXPECT_EQ(Store().files, 1);
 }
 
 // At this rate, a compaction that was throttled would never end.
