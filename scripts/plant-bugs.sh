@@ -21,7 +21,7 @@ bugs=(
 
   # A compaction has replaced the store file, but a scan is still reading it.
   mob-collected-early db/master/file_collector.cc
-  'AddFiles(manifest.retired);' 'for (auto& file : manifest.retired) files_.insert(file.name);'
+  '  AddFiles(manifest.retired);' 'for (auto& file : manifest.retired) files_.insert(file.name);'
 
   split-clips-nothing db/engine/manifest_cut.cc
   'entry.clipped |= rows != entry.rows;' ''

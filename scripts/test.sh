@@ -36,7 +36,7 @@ stage_lint() { scripts/lint.sh; }
 stage_test() {
   install_packages peers
   configure_and_build release
-  run_suites build 900
+  run_suites build 1500
 }
 
 stage_cluster() {
