@@ -136,10 +136,7 @@ absl::Status Assigner::ConvergeOnce(absl::string_view table) {
   absl::Status waiting;
   STOA_RETURN_IF_ERROR(Assign(table, {}, waiting).status());
   while (true) {
-    absl::Status status = cluster_.OnEach(
-        cluster_.LiveIds(), [table](RegionHost& host, size_t /*index*/) {
-          return host.Reconcile(table);
-        });
+    absl::Status status = cluster_.Reconcile(cluster_.LiveIds(), table);
     // A server may have finished closing a region that is wanted again.
     STOA_ASSIGN_OR_RETURN(const bool changed, Assign(table, {}, waiting));
     status.Update(waiting);
@@ -157,9 +154,7 @@ absl::Status Assigner::Settle(absl::string_view table, const Homes& homes) {
   for (const auto& [region, home] : homes) {
     if (std::ranges::count(servers, home) == 0) servers.push_back(home);
   }
-  return cluster_.OnEach(servers, [table](RegionHost& host, size_t /*index*/) {
-    return host.Reconcile(table);
-  });
+  return cluster_.Reconcile(servers, table);
 }
 
 absl::StatusOr<bool> Assigner::Assign(absl::string_view table,

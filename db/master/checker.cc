@@ -8,6 +8,7 @@
 #include "db/base/parallel.h"
 #include "db/catalog/log_folders.h"
 #include "db/engine/manifest.h"
+#include "db/engine/named_files.h"
 #include "db/engine/open_file.h"
 #include "db/master/secondaries.h"
 #include "db/master/survey.h"
@@ -59,12 +60,7 @@ absl::Status CheckFiles(FileSystem& fs, BlockCache& cache,
   }
   STOA_ASSIGN_OR_RETURN(const Manifest manifest,
                         Manifest::Decode(region.manifest));
-  std::set<FileName> names;
-  for (const StoreFileEntry& file : manifest.files) {
-    names.insert(file.name);
-    for (const MobUse& use : file.mob) names.insert(use.name);
-  }
-  for (const FileName& name : names) {
+  for (const FileName& name : FilesNamedBy(manifest.files)) {
     STOA_RETURN_IF_ERROR(OpenNamedFile(fs, cache, name).status());
   }
   return absl::OkStatus();

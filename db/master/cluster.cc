@@ -33,6 +33,13 @@ absl::Status Cluster::OnEach(
                     [&](size_t i) { return work(host(servers[i]), i); });
 }
 
+absl::Status Cluster::Reconcile(const std::vector<ServerId>& servers,
+                                absl::string_view table) const {
+  return OnEach(servers, [table](RegionHost& host, size_t /*index*/) {
+    return host.Reconcile(table);
+  });
+}
+
 std::vector<ServerId> Cluster::LiveIds() const {
   std::vector<ServerId> ids;
   for (LiveServer& server : coordinator.LiveServers()) {

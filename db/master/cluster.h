@@ -30,10 +30,12 @@ struct Cluster {
   // may be another database's too, and nothing may be judged by it.
   absl::Status CheckOneDatabase() const;
 
-  // Calls them all at once, and returns the first error.
+  // These two call them all at once, and return the first error.
   absl::Status OnEach(
       const std::vector<ServerId>& servers,
       absl::FunctionRef<absl::Status(RegionHost&, size_t)> work) const;
+  absl::Status Reconcile(const std::vector<ServerId>& servers,
+                         absl::string_view table) const;
   std::vector<ServerId> LiveIds() const;
 };
 

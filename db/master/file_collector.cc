@@ -12,6 +12,7 @@
 #include "db/catalog/log_folders.h"
 #include "db/engine/file_name.h"
 #include "db/engine/manifest.h"
+#include "db/engine/named_files.h"
 #include "stoa/status.h"
 
 namespace stoa {
@@ -70,10 +71,7 @@ class References {
   };
 
   void AddFiles(const std::vector<StoreFileEntry>& entries) {
-    for (const StoreFileEntry& entry : entries) {
-      files_.insert(entry.name);
-      for (const MobUse& use : entry.mob) files_.insert(use.name);
-    }
+    files_.merge(FilesNamedBy(entries));
   }
 
   std::set<FileName> files_;

@@ -149,10 +149,7 @@ absl::Status Secondaries::Converge(absl::string_view table) {
                        }).status());
   STOA_ASSIGN_OR_RETURN(tables, catalog_.Read(table));
   const auto tell_servers = [&] {
-    return cluster_.OnEach(cluster_.LiveIds(),
-                           [table](RegionHost& host, size_t /*index*/) {
-                             return host.Reconcile(table);
-                           });
+    return cluster_.Reconcile(cluster_.LiveIds(), table);
   };
   // A region that cannot open must not keep others from their secondaries, so
   // it is the survey that decides whether to go on.
