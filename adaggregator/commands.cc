@@ -22,7 +22,7 @@ namespace stoa::ads {
 namespace {
 
 struct ConsumeCommand {
-  std::string db;
+  apps::DatabaseOptions db;
   MappingOptions mapping;
   ConsumeOptions consume;
   std::vector<std::string> kafka_options;
@@ -48,7 +48,7 @@ absl::Status Run(ConsumeCommand command) {
 }
 
 struct ImportCommand {
-  std::string db;
+  apps::DatabaseOptions db;
   MappingOptions mapping;
   std::vector<std::string> files;
   bool as_new = false;
@@ -87,7 +87,7 @@ absl::Status Run(const ImportCommand& command) {
 }
 
 struct ReportCommand {
-  std::string db;
+  apps::DatabaseOptions db;
   std::optional<std::string> campaign;
   std::optional<std::string> from;
   std::optional<std::string> to;
@@ -141,7 +141,7 @@ absl::Status Run(const ReportCommand& command) {
   return WriteReport(report, command.format, apps::Print);
 }
 
-absl::Status PrintRejects(const std::string& db) {
+absl::Status PrintRejects(const apps::DatabaseOptions& db) {
   STOA_ASSIGN_OR_RETURN(const Tables tables,
                         Tables::Open(db, apps::Access::kRead));
   return ForEachReject(tables, [](const Reject& reject) {
@@ -157,7 +157,7 @@ void AddConsumeCommand(apps::Command& program) {
       program.AddCommand("consume", "Counts JSON events from Kafka");
   auto& options = command.Own<ConsumeCommand>();
   ConsumeOptions& consume = options.consume;
-  apps::AddDatabaseOption(command, options.db);
+  options.db.AddTo(command);
   command.Option("--brokers", consume.brokers, "Kafka's HOST:PORT,...")
       .ValueName("LIST")
       .Required();
@@ -186,7 +186,7 @@ void AddImportCommand(apps::Command& program) {
   apps::Command command = program.AddCommand(
       "import", "Counts the events in CSV and JSON Lines files");
   auto& options = command.Own<ImportCommand>();
-  apps::AddDatabaseOption(command, options.db);
+  options.db.AddTo(command);
   AddMappingOptions(command, options.mapping);
   command.Flag("--as-new", options.as_new,
                "Count all of a file that resembles one imported before");
@@ -198,7 +198,7 @@ void AddReportCommand(apps::Command& program) {
   apps::Command command = program.AddCommand(
       "report", "Prints impressions and clicks by campaign and hour");
   auto& options = command.Own<ReportCommand>();
-  apps::AddDatabaseOption(command, options.db);
+  options.db.AddTo(command);
   command.Option("--campaign", options.campaign, "Only this one")
       .ValueName("ID");
   command
@@ -217,8 +217,8 @@ void AddReportCommand(apps::Command& program) {
 void AddRejectsCommand(apps::Command& program) {
   apps::Command command = program.AddCommand(
       "rejects", "Lists the malformed events, with place and reason");
-  auto& db = command.Own<std::string>();
-  apps::AddDatabaseOption(command, db);
+  auto& db = command.Own<apps::DatabaseOptions>();
+  db.AddTo(command);
   command.OnRun([&db] { return PrintRejects(db); });
 }
 

@@ -19,7 +19,7 @@ absl::Status EnsureFamily(Admin& admin, const std::string& table,
 
 }  // namespace
 
-void AddDatabaseOption(Command& command, std::string& address) {
+void DatabaseOptions::AddTo(Command& command) {
   command
       .Option("--db", address,
               "The database: a folder, stoa://HOST:PORT or zk://QUORUM[/ZNODE]")
@@ -27,10 +27,12 @@ void AddDatabaseOption(Command& command, std::string& address) {
       .Required();
 }
 
-absl::StatusOr<Database> OpenDatabase(absl::string_view address,
+absl::StatusOr<Database> OpenDatabase(const DatabaseOptions& options,
                                       Access access) {
-  return Open(address, {.create = access != Access::kRead,
-                        .share = access == Access::kLongRunning});
+  OpenOptions open = options.open;
+  open.create = access != Access::kRead;
+  open.share = access == Access::kLongRunning;
+  return Open(options.address, open);
 }
 
 absl::StatusOr<Table> EnsureTable(const Database& database,

@@ -11,8 +11,13 @@
 
 namespace stoa::apps {
 
-// Adds the required option --db.
-void AddDatabaseOption(Command& command, std::string& address);
+struct DatabaseOptions {
+  // Adds the required option --db, and those for its login and TLS.
+  void AddTo(Command& command);
+
+  std::string address;
+  OpenOptions open;
+};
 
 // What a command does with its database.
 enum class Access : uint8_t {
@@ -21,7 +26,8 @@ enum class Access : uint8_t {
   kLongRunning,  // As kWrite, and lets other programs use the folder meanwhile.
 };
 
-absl::StatusOr<Database> OpenDatabase(absl::string_view address, Access access);
+absl::StatusOr<Database> OpenDatabase(const DatabaseOptions& options,
+                                      Access access);
 
 // Opens a table that is declared in code, after creating it or adding the
 // families that it lacks. Settings of what exists stay as they are. Any number

@@ -24,7 +24,7 @@ class Option;
 //     apps::Program program("shop", "Keeps orders.");
 //     apps::Command list = program.AddCommand("list", "Prints orders.");
 //     auto& options = list.Own<ListOptions>();
-//     apps::AddDatabaseOption(list, options.db);
+//     options.db.AddTo(list);
 //     list.Option("--limit", options.limit, "At most this many").Range(1, 999);
 //     list.Flag("--open", options.open, "Only those not yet shipped");
 //     list.Option("CUSTOMER", options.customers, "Whose orders").Required();

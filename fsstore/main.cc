@@ -14,7 +14,7 @@ int main(int argc, char** argv) {
   const auto add = [&](const std::string& name, auto run,
                        const std::string& help) {
     Command command = program.AddCommand(name, help);
-    stoa::apps::AddDatabaseOption(command, arguments.db);
+    arguments.db.AddTo(command);
     command.OnRun([&arguments, run] { return run(arguments); });
     return command;
   };

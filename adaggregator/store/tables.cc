@@ -40,10 +40,11 @@ absl::Status WriteFormatOnce(const Table& sources, absl::string_view address) {
 
 }  // namespace
 
-absl::StatusOr<Tables> Tables::Open(absl::string_view address,
+absl::StatusOr<Tables> Tables::Open(const apps::DatabaseOptions& db,
                                     apps::Access access) {
   STOA_ASSIGN_OR_RETURN(const Database database,
-                        apps::OpenDatabase(address, access));
+                        apps::OpenDatabase(db, access));
+  const std::string& address = db.address;
   const bool create = access != apps::Access::kRead;
   const auto open = [&](const TableSchema& schema) -> absl::StatusOr<Table> {
     if (create) return apps::EnsureTable(database, schema);

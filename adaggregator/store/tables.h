@@ -24,7 +24,7 @@ inline constexpr char kInfoFamily[] = "info";
 
 struct Tables {
   // With Access::kRead, NOT_FOUND if nothing has created them.
-  static absl::StatusOr<Tables> Open(absl::string_view address,
+  static absl::StatusOr<Tables> Open(const apps::DatabaseOptions& db,
                                      apps::Access access);
 
   Table hours;     // A row for each campaign and hour.

@@ -13,8 +13,11 @@ namespace stoa {
 class Database::Impl {
  public:
   explicit Impl(std::shared_ptr<Transport> transport)
-      : admin(*transport), client(std::move(transport)) {}
+      : transport(*transport),
+        admin(*transport),
+        client(std::move(transport)) {}
 
+  Transport& transport;
   BlockingAdmin admin;
   Client client;
 };
@@ -36,5 +39,10 @@ absl::StatusOr<Table> Database::OpenTable(absl::string_view name) const {
 }
 
 Admin& Database::admin() const { return impl_->admin; }
+
+absl::StatusOr<bool> Database::RequiresLogin() const {
+  STOA_RETURN_IF_ERROR(CheckMayBlock());
+  return impl_->transport.RequiresLogin();
+}
 
 }  // namespace stoa

@@ -11,9 +11,9 @@
 namespace stoa::console {
 namespace {
 
-absl::Status Check(const std::string& address) {
+absl::Status Check(const apps::DatabaseOptions& db) {
   STOA_ASSIGN_OR_RETURN(const Database database,
-                        apps::OpenDatabase(address, apps::Access::kRead));
+                        apps::OpenDatabase(db, apps::Access::kRead));
   STOA_ASSIGN_OR_RETURN(const std::vector<std::string> problems,
                         database.admin().Check());
   if (problems.empty()) {
@@ -32,9 +32,9 @@ absl::Status Check(const std::string& address) {
 void AddCheckCommand(apps::Command& program) {
   apps::Command check = program.AddCommand(
       "check", "Says what, if anything, is wrong or offline, and why");
-  auto& address = check.Own<std::string>();
-  apps::AddDatabaseOption(check, address);
-  check.OnRun([&address] { return Check(address); });
+  auto& db = check.Own<apps::DatabaseOptions>();
+  db.AddTo(check);
+  check.OnRun([&db] { return Check(db); });
 }
 
 }  // namespace stoa::console

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/strings/string_view.h"
 #include "absl/time/time.h"
 #include "db/model/requests.h"
 
@@ -76,6 +77,19 @@ struct Reply {
 using Request =
     std::variant<GetRequest, WriteRequest, ScanRequest, FollowRequest>;
 
+class Call;
+
+// Says which calls a sender may make.
+class Permit {
+ public:
+  // `table` is that of the call's region; empty for meta. Never blocks.
+  virtual absl::Status Check(const Call& call,
+                             absl::string_view table) const = 0;
+
+ protected:
+  ~Permit() = default;
+};
+
 // One operation on its way. The sender owns it, and leaves it alone from Submit
 // until Finish. Services do not change the request.
 class Call {
@@ -85,6 +99,8 @@ class Call {
   // Set if the sending thread does nothing but wait for this call, so that a
   // service in the same process may block on it instead of changing threads.
   bool sender_waits = false;
+  // Set by a front. A region server asks it before it runs the call.
+  const Permit* permit = nullptr;
   Reply reply;
 
   // Called exactly once for each Submit, with `reply` filled in, on any thread,

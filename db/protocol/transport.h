@@ -27,6 +27,9 @@ class Transport {
   // False if no call can end as kLost and be worth sending again, as within one
   // process. Writes then need no CallId.
   virtual bool CanLoseReplies() const = 0;
+
+  // As in Database. May block.
+  virtual absl::StatusOr<bool> RequiresLogin() { return false; }
 };
 
 // Also reaches what region servers offer to masters. Calls to a server end

@@ -24,22 +24,23 @@ std::string UserName() {
   return user != nullptr ? user->pw_name : absl::StrCat(geteuid());
 }
 
-absl::StatusOr<Store> OpenExisting(const std::string& address) {
+absl::StatusOr<Store> OpenExisting(const apps::DatabaseOptions& db) {
   STOA_ASSIGN_OR_RETURN(const Database database,
-                        apps::OpenDatabase(address, apps::Access::kRead));
+                        apps::OpenDatabase(db, apps::Access::kRead));
   return Store::Open(database);
 }
 
 // A mistyped --db must not pass unnoticed. So a command that can only fail in
 // an empty store creates none, and one that does create it says so.
-absl::StatusOr<Store> OpenToWrite(const std::string& address,
+absl::StatusOr<Store> OpenToWrite(const apps::DatabaseOptions& db,
                                   bool works_in_empty_store) {
-  if (!works_in_empty_store) return OpenExisting(address);
+  if (!works_in_empty_store) return OpenExisting(db);
   STOA_ASSIGN_OR_RETURN(const Database database,
-                        apps::OpenDatabase(address, apps::Access::kWrite));
+                        apps::OpenDatabase(db, apps::Access::kWrite));
   absl::StatusOr<Store> existing = Store::Open(database);
   if (!absl::IsNotFound(existing.status())) return existing;
-  std::cerr << "fsstore: starting a new file store in " + Shown(address) + "\n";
+  std::cerr << "fsstore: starting a new file store in " + Shown(db.address) +
+                   "\n";
   return Store::OpenOrCreate(database, UserName());
 }
 

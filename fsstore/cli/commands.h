@@ -4,12 +4,13 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "apps/database.h"
 
 namespace stoa::fsstore {
 
 // The command line. Each command reads the fields that it has options for.
 struct Arguments {
-  std::string db;
+  apps::DatabaseOptions db;
   std::vector<std::string> paths;  // mkdir, cat, stat
   std::string path;                // put, get
   std::string folder = "/";        // ls

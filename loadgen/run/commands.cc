@@ -21,11 +21,11 @@ constexpr int kDefaultInFlight = 256;
 
 // The database under test.
 struct Target {
-  std::string address;
+  apps::DatabaseOptions db;
   std::optional<apps::ByteSize> memory;
   TableOptions table;
 
-  bool embedded() const { return !absl::StrContains(address, "://"); }
+  bool embedded() const { return !absl::StrContains(db.address, "://"); }
 };
 
 struct RunOptions {
@@ -42,7 +42,7 @@ struct RunOptions {
 };
 
 void AddTargetOptions(apps::Command& command, Target& target) {
-  apps::AddDatabaseOption(command, target.address);
+  target.db.AddTo(command);
   command
       .Option("--memory", target.memory,
               "The memory setting of a database in a folder, such as 512MB")
@@ -62,8 +62,9 @@ absl::StatusOr<Database> OpenTarget(const Target& target) {
     return absl::InvalidArgumentError(
         "--memory is for a database in a folder; give a server its own");
   }
-  return Open(target.address,
-              {.memory_bytes = target.memory ? target.memory->bytes : 0});
+  apps::DatabaseOptions db = target.db;
+  db.open.memory_bytes = target.memory ? target.memory->bytes : 0;
+  return apps::OpenDatabase(db, apps::Access::kWrite);
 }
 
 // Unlike getrusage, this leaves out what the process held before exec.

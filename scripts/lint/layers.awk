@@ -18,6 +18,9 @@ function objection(file, header) {
   if (file ~ /^(tests|loadgen\/(micro|cluster))\//) return ""
   if (file ~ /^db\/include\//) return "a public header includes only public headers"
   if (file ~ /^db\/console\// && top(header) == "apps") return ""
+  if (file ~ /^apps\// && file !~ /^apps\/starter\// && top(header) == "db") {
+    return file ~ /\.cc$|\/internal\// ? "" : "a header of apps/ that is installed shows nothing of db/"
+  }
   if (top(file) == "db") {
     if (!layer(file)) return "its folder is not in db/CMakeLists.txt"
     if (top(header) == "db" && layer(header) && layer(header) <= layer(file)) return ""

@@ -15,7 +15,7 @@ using test::Must;
 
 TEST(DatabaseTest, ReadingCreatesNothing) {
   const test::TempFolder folder;
-  STOA_EXPECT_ERROR(OpenDatabase(folder / "db", Access::kRead), kNotFound,
+  STOA_EXPECT_ERROR(OpenDatabase({folder / "db"}, Access::kRead), kNotFound,
                     "no database");
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 }
@@ -23,15 +23,15 @@ TEST(DatabaseTest, ReadingCreatesNothing) {
 TEST(DatabaseTest, AReaderWorksBesideALongRunningOwner) {
   const test::TempFolder folder;
   const Database owner =
-      Must(OpenDatabase(folder / "db", Access::kLongRunning));
+      Must(OpenDatabase({folder / "db"}, Access::kLongRunning));
   STOA_ASSERT_OK(EnsureTable(owner, {"orders", {{"state"}}}));
   STOA_EXPECT_OK(
-      Must(OpenDatabase(folder / "db", Access::kRead)).OpenTable("orders"));
+      Must(OpenDatabase({folder / "db"}, Access::kRead)).OpenTable("orders"));
 }
 
 TEST(DatabaseTest, ManyMayCreateAndWidenATableAtOnce) {
   const test::TempFolder folder;
-  const Database database = Must(OpenDatabase(folder / "db", Access::kWrite));
+  const Database database = Must(OpenDatabase({folder / "db"}, Access::kWrite));
   const auto write_from_many = [&](const TableSchema& schema) {
     std::vector<std::jthread> programs(4);
     for (std::jthread& program : programs) {

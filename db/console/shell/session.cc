@@ -64,8 +64,10 @@ absl::Status CheckArgumentCount(const Command& command,
 
 absl::Status Session::Open(bool create) {
   if (database_) return absl::OkStatus();
-  STOA_ASSIGN_OR_RETURN(
-      database_, stoa::Open(address_, {.create = create, .share = share_}));
+  OpenOptions options = db_.open;
+  options.create = create;
+  options.share = share_;
+  STOA_ASSIGN_OR_RETURN(database_, stoa::Open(db_.address, options));
   return absl::OkStatus();
 }
 

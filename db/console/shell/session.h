@@ -6,6 +6,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
+#include "apps/database.h"
 #include "db/console/shell/layout.h"
 #include "db/console/shell/syntax.h"
 #include "stoa/database.h"
@@ -16,8 +17,8 @@ namespace stoa::shell {
 class Session {
  public:
   // `share` is as in OpenOptions.
-  Session(std::string address, bool share, Layout layout)
-      : address_(std::move(address)), share_(share), layout_(layout) {}
+  Session(apps::DatabaseOptions db, bool share, Layout layout)
+      : db_(std::move(db)), share_(share), layout_(layout) {}
 
   // Does nothing if the database is open.
   absl::Status Open(bool create);
@@ -28,7 +29,7 @@ class Session {
   bool ended() const { return ended_; }
 
  private:
-  const std::string address_;
+  const apps::DatabaseOptions db_;
   const bool share_;
   const Layout layout_;
   std::optional<Database> database_;

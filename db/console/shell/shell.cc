@@ -33,7 +33,7 @@ namespace {
 constexpr size_t kTerminalLeftWidth = 24;
 
 struct ShellOptions {
-  std::string db;
+  apps::DatabaseOptions db;
   std::optional<std::string> file;
 };
 
@@ -136,7 +136,7 @@ class ScriptLines {
   int64_t count_ = 0;
 };
 
-absl::Status RunScript(const std::string& db, std::istream& input,
+absl::Status RunScript(const apps::DatabaseOptions& db, std::istream& input,
                        absl::string_view name) {
   Session session(db, /*share=*/false, Layout(0));
   STOA_RETURN_IF_ERROR(OpenIfPresent(session));
@@ -169,7 +169,7 @@ std::optional<std::string> ReadFromTerminal(const char* prompt) {
   return line;
 }
 
-absl::Status RunOnTerminal(const std::string& db) {
+absl::Status RunOnTerminal(const apps::DatabaseOptions& db) {
   // In any other locale, libedit drops what is not ASCII.
   std::setlocale(LC_CTYPE, "C.UTF-8");
   Session session(db, /*share=*/true, Layout(kTerminalLeftWidth));
@@ -207,7 +207,7 @@ void AddShellCommand(apps::Command& program) {
   apps::Command shell =
       program.AddCommand("shell", "Runs commands in HBase shell syntax");
   auto& options = shell.Own<ShellOptions>();
-  apps::AddDatabaseOption(shell, options.db);
+  options.db.AddTo(shell);
   shell.Option("FILE", options.file,
                "A script, which stops at its first error (default: standard "
                "input)");

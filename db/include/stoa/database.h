@@ -8,6 +8,7 @@
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
 #include "stoa/admin.h"
+#include "stoa/login.h"
 #include "stoa/table.h"
 
 namespace stoa {
@@ -27,6 +28,9 @@ class Database {
   // Valid as long as this handle.
   Admin& admin() const;
 
+  // Whether the database's servers turn away callers that have no login.
+  absl::StatusOr<bool> RequiresLogin() const;
+
  private:
   std::shared_ptr<Impl> impl_;
 };
@@ -42,6 +46,14 @@ struct OpenOptions {
   int64_t memory_bytes = 0;
   // How long to wait for a server to answer, or for a folder's owner to leave.
   absl::Duration connect_timeout = absl::Seconds(10);
+
+  // For a server or a cluster. Whoever can open a folder has every right.
+  Login login;
+  // Beyond loopback, a login goes only over TLS: with no files given, the
+  // system's authorities must vouch for the server.
+  TlsFiles tls;
+  // Lets a login cross the network in the clear instead.
+  bool insecure = false;
 };
 
 // Opens "zk://host:port,host:port/znode", a cluster; "stoa://host:port", a

@@ -37,6 +37,8 @@ using Callback = absl::AnyInvocable<void(absl::StatusOr<T>)>;
 // have landed, or may still. After any other error nothing was written:
 //   INVALID_ARGUMENT     an unknown family, or a request past a limit
 //   NOT_FOUND            no such table
+//   UNAUTHENTICATED      the login is missing or wrong
+//   PERMISSION_DENIED    the user lacks a right
 //   FAILED_PRECONDITION  the table is disabled, or a counter is not eight bytes
 //   RESOURCE_EXHAUSTED   the disk is full, or the server stayed overloaded
 //   UNAVAILABLE          no server took the call in time
