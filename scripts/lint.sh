@@ -6,6 +6,9 @@
 #   .proto      clang-format
 #   .java       clang-format, javac -Xlint
 #   .sh         shellcheck, shfmt
+#   .py         black, flake8, mypy
+#   .js         clang-format, eslint
+#   .css        syntax, properties and values, by css-tree
 #
 # clang-tidy sees a header through the .cc files that include it.
 set -euo pipefail
@@ -50,12 +53,28 @@ lint_java() {
     -cp "$class_path" -d build/java-lint "$@"
 }
 
+lint_python_types() {
+  local stubs=build/python-lint/stubs
+  mkdir -p "$stubs"
+  protoc -I db/rpc/proto --mypy_out="quiet:$stubs" --mypy_grpc_out="quiet:$stubs" \
+    db/rpc/proto/stoa/v1/*.proto || return 1
+  MYPYPATH=$stubs /usr/bin/mypy --config-file scripts/lint/python.cfg --no-error-summary "$@"
+}
+
+# Debian's modules, which a Node.js from elsewhere would not find.
+export NODE_PATH=/usr/share/nodejs
+
 shell_scripts='\.sh$|^\.ci/run$'
-check clang-format '\.(h|cc|proto|java)$' clang-format-16 --dry-run --Werror
+check clang-format '\.(h|cc|proto|java|js)$' clang-format-16 --dry-run --Werror
 check layers '\.(h|cc)$' awk -f scripts/lint/layers.awk db/CMakeLists.txt
 check twins '\.(h|cc)$' awk -f scripts/lint/twins.awk
 check shellcheck "$shell_scripts" shellcheck --external-sources --source-path=SCRIPTDIR:scripts
 check shfmt "$shell_scripts" shfmt --diff --indent 2 --case-indent
+check black '\.py$' /usr/bin/black --check --diff --quiet
+check flake8 '\.py$' /usr/bin/flake8 --config scripts/lint/python.cfg
+check mypy '\.py$' lint_python_types
+check eslint '\.js$' /usr/bin/eslint --no-eslintrc --config scripts/lint/eslint.json --format unix
+check css '\.css$' node scripts/lint/css.js
 check javac '\.java$' lint_java
 check clang-tidy '\.cc$' scripts/lint/tidy.sh
 
