@@ -92,10 +92,25 @@ absl::StatusOr<Path> Path::Parse(absl::string_view text) {
   Path path;
   for (const absl::string_view name : absl::StrSplit(text, '/')) {
     if (name.empty() || name == ".") continue;
-    STOA_RETURN_IF_ERROR(NameKey(name).status());
-    path.names_.emplace_back(name);
+    STOA_RETURN_IF_ERROR(path.Append(name));
   }
   return path;
+}
+
+absl::StatusOr<Path> Path::Child(absl::string_view name) const {
+  Path child = *this;
+  STOA_RETURN_IF_ERROR(child.Append(name));
+  return child;
+}
+
+absl::Status Path::Append(absl::string_view name) {
+  STOA_RETURN_IF_ERROR(NameKey(name).status());
+  if (names_.size() == kMaxPathNames) {
+    return Refuse(name, absl::StrFormat("it would lie more than %d names deep",
+                                        kMaxPathNames));
+  }
+  names_.emplace_back(name);
+  return absl::OkStatus();
 }
 
 Path Path::Prefix(size_t count) const {
@@ -104,8 +119,8 @@ Path Path::Prefix(size_t count) const {
   return prefix;
 }
 
-std::string Path::ToString() const {
-  return "/" + Shown(absl::StrJoin(names_, "/"));
-}
+std::string Path::text() const { return "/" + absl::StrJoin(names_, "/"); }
+
+std::string Path::ToString() const { return Shown(text()); }
 
 }  // namespace stoa::fsstore

@@ -10,6 +10,7 @@
 namespace stoa::fsstore {
 
 inline constexpr size_t kMaxNameBytes = 255;
+inline constexpr size_t kMaxPathNames = 256;
 
 // The form in which names are compared and ordered: Unicode's NFC. A name that
 // could not be one name in a local folder is INVALID_ARGUMENT, with the reason.
@@ -32,11 +33,20 @@ class Path {
   Path Prefix(size_t count) const;
   // Not for the root.
   Path parent() const { return Prefix(names_.size() - 1); }
+  // The last name. Not for the root.
+  const std::string& name() const { return names_.back(); }
+  // Refuses what NameKey refuses, and a path of more than kMaxPathNames.
+  absl::StatusOr<Path> Child(absl::string_view name) const;
+
+  // "/a/b", byte for byte: what Parse reads back.
+  std::string text() const;
 
   // For messages: "/a/b", through Shown.
   std::string ToString() const;
 
  private:
+  absl::Status Append(absl::string_view name);
+
   std::vector<std::string> names_;
 };
 
