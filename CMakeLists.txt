@@ -12,6 +12,7 @@ set(STOA_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,unde
 
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
+include(cmake/Apps.cmake)
 
 add_subdirectory(db)
 stoa_add_folders(apps)
