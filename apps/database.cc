@@ -25,6 +25,20 @@ void DatabaseOptions::AddTo(Command& command) {
               "The database: a folder, stoa://HOST:PORT or zk://QUORUM[/ZNODE]")
       .ValueName("ADDR")
       .Required();
+  command.Option("--db-user", open.login.user, "Log in to it as this user")
+      .ValueName("NAME");
+  command.Secret("--db-password", open.login.password, "That user's password");
+  command.Secret("--db-token", open.login.token, "Log in to it with a token");
+  command.Option("--db-ca", open.tls.ca, "Use TLS, and trust this authority")
+      .ValueName("FILE");
+  command
+      .Option("--db-certificate", open.tls.certificate,
+              "Log in to it with this certificate")
+      .ValueName("FILE");
+  command.Option("--db-key", open.tls.key, "That certificate's key")
+      .ValueName("FILE");
+  command.Flag("--db-insecure", open.insecure,
+               "Let the login cross the network without TLS");
 }
 
 absl::StatusOr<Database> OpenDatabase(const DatabaseOptions& options,

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/string_view.h"
 #include "apps/values.h"
@@ -15,7 +16,6 @@
 
 namespace CLI {  // NOLINT(readability-identifier-naming): CLI11's own name.
 class App;
-class Option;
 }  // namespace CLI
 
 // The command line of a program:
@@ -31,7 +31,12 @@ class Option;
 //     list.OnRun([&options] { return List(options); });
 //     return program.Run(argc, argv);
 //   }
+//
+// An option such as --limit that is not among the arguments comes from the
+// variable SHOP_LIMIT, or else from `limit` in the file that --config names.
 namespace stoa::apps {
+
+struct OptionState;
 
 // Further rules for an option that was just declared.
 class OptionRules {
@@ -43,12 +48,14 @@ class OptionRules {
   OptionRules& Range(double min, double max);
   // The two may not be given together.
   OptionRules& Excludes(const OptionRules& other);
+  // Neither the environment nor a config file can set it. For such as --yes.
+  OptionRules& CommandLineOnly();
 
  private:
   friend class Command;
-  explicit OptionRules(CLI::Option* option) : option_(option) {}
+  explicit OptionRules(OptionState* state) : state_(state) {}
 
-  CLI::Option* option_;
+  OptionState* state_;
 };
 
 // A cheap handle to one command, valid as long as its Program. Each `target`
@@ -108,7 +115,7 @@ class Command {
     }
     const auto choose = [&target, choices, words](absl::string_view text) {
       for (const auto& [word, value] : choices) {
-        if (word != text) continue;
+        if (!absl::EqualsIgnoreCase(word, text)) continue;
         target = value;
         return absl::OkStatus();
       }
@@ -122,6 +129,12 @@ class Command {
   // An option without a value, which sets `target` to true.
   OptionRules Flag(const std::string& name, bool& target,
                    const std::string& help);
+
+  // A password or a key, which must not show in a list of processes. For
+  // "--password" it comes from --password-file FILE, PROGRAM_PASSWORD or the
+  // config file's `password`, and no message repeats it.
+  OptionRules Secret(const std::string& name, std::string& target,
+                     const std::string& help);
 
   // What the command does, once its options are read.
   void OnRun(std::function<absl::Status()> action);
@@ -145,7 +158,8 @@ class Command {
   CLI::App* app_;
 };
 
-// The top command. It and all below it take --help, --version and --log-level.
+// The top command. It and all below it take --help, --version, --log-level and
+// --config.
 class Program : public Command {
  public:
   Program(const std::string& name, const std::string& help);
@@ -155,7 +169,8 @@ class Program : public Command {
 
   // Reads the arguments, runs the command that they name and returns the exit
   // code: 0; 1 if the command failed or standard output could not be written;
-  // 2 if the arguments are wrong. A failure is one line on standard error.
+  // 2 if the arguments or settings are wrong. A failure is one line on standard
+  // error.
   int Run(int argc, const char* const* argv);
 
  private:

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
@@ -56,6 +57,7 @@ class MemoryFile {
 std::vector<std::string> EnvironmentWith(
     std::map<std::string, std::string> variables) {
   for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (absl::StartsWith(*entry, "STOA_")) continue;
     variables.insert(std::pair<std::string, std::string>(
         absl::StrSplit(*entry, absl::MaxSplits('=', 1))));
   }

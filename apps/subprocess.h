@@ -16,9 +16,11 @@ namespace stoa::apps {
 inline constexpr absl::Duration kSubprocessTimeout = absl::Minutes(2);
 
 struct SubprocessOptions {
-  std::string input;                               // All of standard input.
-  std::map<std::string, std::string> environment;  // Beside the parent's.
-  std::string folder;                              // Where it runs.
+  std::string input;  // All of standard input.
+  // Beside the parent's, less its STOA_ variables: they are the parent's own,
+  // and `stoa` would take them for settings.
+  std::map<std::string, std::string> environment;
+  std::string folder;  // Where it runs.
 };
 
 // How a child ended.

@@ -1,8 +1,10 @@
 #include "apps/values.h"
 
 #include <cmath>
+#include <optional>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 
 namespace stoa::apps {
@@ -10,6 +12,31 @@ namespace {
 
 // Each is 1024 times the one before.
 constexpr absl::string_view kSizePrefixes[] = {"", "K", "M", "G", "T"};
+
+constexpr absl::Duration kDay = absl::Hours(24);
+
+std::optional<absl::Duration> TimeUnit(absl::string_view word) {
+  constexpr std::pair<absl::string_view, absl::Duration> kUnits[] = {
+      {"ms millisecond milliseconds", absl::Milliseconds(1)},
+      {"s sec secs second seconds", absl::Seconds(1)},
+      {"m min mins minute minutes", absl::Minutes(1)},
+      {"h hr hrs hour hours", absl::Hours(1)},
+      {"d day days", kDay},
+      {"w week weeks", absl::Hours(24 * 7)}};
+  for (const auto& [spellings, unit] : kUnits) {
+    for (const absl::string_view spelling : absl::StrSplit(spellings, ' ')) {
+      if (word == spelling) return unit;
+    }
+  }
+  return std::nullopt;
+}
+
+// Takes the characters that are in `set` off the front, and the spaces after.
+absl::string_view TakeAll(absl::string_view& text, absl::string_view set) {
+  const absl::string_view taken = text.substr(0, text.find_first_not_of(set));
+  text = absl::StripLeadingAsciiWhitespace(text.substr(taken.size()));
+  return taken;
+}
 
 }  // namespace
 
@@ -40,6 +67,44 @@ absl::Status ParseValue(absl::string_view text, ByteSize& value) {
     unit *= 1024;
   }
   return absl::InvalidArgumentError("expected a size such as 512MB");
+}
+
+absl::Status ParseValue(absl::string_view text, NameValue& value) {
+  const size_t equals = text.find('=');
+  value.name = std::string(absl::StripAsciiWhitespace(text.substr(0, equals)));
+  if (equals == absl::string_view::npos || value.name.empty()) {
+    return absl::InvalidArgumentError("expected NAME=VALUE");
+  }
+  value.value = std::string(text.substr(equals + 1));
+  return absl::OkStatus();
+}
+
+absl::Status ParseValue(absl::string_view text, absl::Duration& value) {
+  const std::string lower = absl::AsciiStrToLower(text);
+  absl::string_view rest = absl::StripAsciiWhitespace(lower);
+  if (rest == "0") rest = "0s";
+  absl::Duration sum;
+  do {
+    double count = 0;
+    const bool counted = absl::SimpleAtod(TakeAll(rest, "0123456789."), &count);
+    const std::optional<absl::Duration> unit =
+        TimeUnit(TakeAll(rest, "abcdefghijklmnopqrstuvwxyz"));
+    if (!counted || !unit || sum + count * *unit == absl::InfiniteDuration()) {
+      return absl::InvalidArgumentError(
+          "expected a length of time such as 30d, 12h, 5m or 10s");
+    }
+    sum += count * *unit;
+  } while (!rest.empty());
+  value = sum;
+  return absl::OkStatus();
+}
+
+std::string DefaultText(const absl::Duration& value) {
+  if (value == absl::InfiniteDuration()) return "";
+  if (value >= kDay && value % kDay == absl::ZeroDuration()) {
+    return absl::StrCat(value / kDay, "d");
+  }
+  return absl::FormatDuration(value);
 }
 
 std::string DefaultText(const ByteSize& value) {

@@ -9,6 +9,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
+#include "absl/time/time.h"
 
 // The types that an option can have. To add one, overload ParseValue, and
 // DefaultText if --help should show its default, in the type's own namespace.
@@ -19,10 +20,19 @@ struct ByteSize {
   int64_t bytes = 0;
 };
 
+// Written as NAME=VALUE, for settings that are passed on to a library.
+struct NameValue {
+  std::string name;
+  std::string value;
+};
+
 // An error says what was expected; the caller names the option and the text.
 absl::Status ParseValue(absl::string_view text, std::string& value);
 absl::Status ParseValue(absl::string_view text, double& value);
 absl::Status ParseValue(absl::string_view text, ByteSize& value);
+absl::Status ParseValue(absl::string_view text, NameValue& value);
+// Written as 30d, 12h, 1h30m, 0.5s or "2 weeks". It is never negative.
+absl::Status ParseValue(absl::string_view text, absl::Duration& value);
 
 template <std::integral T>
 absl::Status ParseValue(absl::string_view text, T& value) {
@@ -39,6 +49,7 @@ absl::Status ParseValue(absl::string_view text, T& value) {
 
 // Empty if there is nothing to show.
 std::string DefaultText(const ByteSize& value);
+std::string DefaultText(const absl::Duration& value);
 template <typename T>
 std::string DefaultText(const T& value) {
   if constexpr (requires { absl::StrCat(value); }) return absl::StrCat(value);
