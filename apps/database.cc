@@ -5,19 +5,6 @@
 #include "stoa/status.h"
 
 namespace stoa::apps {
-namespace {
-
-absl::Status EnsureFamily(Admin& admin, const std::string& table,
-                          const FamilySchema& family) {
-  absl::Status added = admin.AlterTable(table, {.add_families = {family}});
-  if (added.ok()) return added;
-  // Another program may have been first.
-  STOA_ASSIGN_OR_RETURN(const TableStatus now, admin.DescribeTable(table));
-  return now.schema.FindFamily(family.name) != nullptr ? absl::OkStatus()
-                                                       : added;
-}
-
-}  // namespace
 
 void DatabaseOptions::AddTo(Command& command) {
   command
@@ -47,26 +34,6 @@ absl::StatusOr<Database> OpenDatabase(const DatabaseOptions& options,
   open.create = access != Access::kRead;
   open.share = access == Access::kLongRunning;
   return Open(options.address, open);
-}
-
-absl::StatusOr<Table> EnsureTable(const Database& database,
-                                  const TableSchema& schema,
-                                  std::vector<std::string> split_keys) {
-  Admin& admin = database.admin();
-  absl::StatusOr<TableStatus> table = admin.DescribeTable(schema.name);
-  if (absl::IsNotFound(table.status())) {
-    const absl::Status created =
-        admin.CreateTable(schema, std::move(split_keys));
-    if (!absl::IsAlreadyExists(created)) STOA_RETURN_IF_ERROR(created);
-    table = admin.DescribeTable(schema.name);
-  }
-  STOA_RETURN_IF_ERROR(table.status());
-  for (const FamilySchema& family : schema.families) {
-    if (table->schema.FindFamily(family.name) == nullptr) {
-      STOA_RETURN_IF_ERROR(EnsureFamily(admin, schema.name, family));
-    }
-  }
-  return database.OpenTable(schema.name);
 }
 
 }  // namespace stoa::apps

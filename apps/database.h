@@ -6,6 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "apps/data/ensure_table.h"
 #include "apps/program.h"
 #include "stoa/database.h"
 
@@ -28,12 +29,5 @@ enum class Access : uint8_t {
 
 absl::StatusOr<Database> OpenDatabase(const DatabaseOptions& options,
                                       Access access);
-
-// Opens a table that is declared in code, after creating it or adding the
-// families that it lacks. Settings of what exists stay as they are. Any number
-// of programs may do this at once.
-absl::StatusOr<Table> EnsureTable(const Database& database,
-                                  const TableSchema& schema,
-                                  std::vector<std::string> split_keys = {});
 
 }  // namespace stoa::apps
