@@ -11,7 +11,7 @@ cd "$STOA_ROOT"
 # The compiler's flags for a file, as shell words. One that no target compiles yet gets those of
 # the tests' support library.
 flags_of() {
-  jq -r --arg file "$STOA_ROOT/$1" --arg support "$STOA_ROOT/tests/support/status.cc" '
+  jq -r --arg file "$STOA_ROOT/$1" --arg support "$STOA_ROOT/tests/support/fake_admin.cc" '
     first((.[] | select(.file == $file)), (.[] | select(.file == $support)))
     | .command | sub("^\\S+ "; "") | sub(" -o .*"; "")' build/compile_commands.json
 }
