@@ -11,7 +11,6 @@
 #include "adaggregator/files/event_file.h"
 #include "adaggregator/files/importer.h"
 #include "adaggregator/kafka/consumer.h"
-#include "adaggregator/report/format.h"
 #include "adaggregator/text.h"
 #include "apps/database.h"
 #include "apps/output.h"
@@ -22,7 +21,7 @@ namespace stoa::ads {
 namespace {
 
 struct ConsumeCommand {
-  apps::DatabaseOptions db;
+  DataSetOptions data;
   MappingOptions mapping;
   ConsumeOptions consume;
   std::vector<std::string> kafka_options;
@@ -41,14 +40,14 @@ absl::Status Run(ConsumeCommand command) {
   }
   apps::CatchStopSignals();
   STOA_ASSIGN_OR_RETURN(const Tables tables,
-                        Tables::Open(command.db, apps::Access::kLongRunning));
+                        Tables::Open(command.data, apps::Access::kLongRunning));
   STOA_ASSIGN_OR_RETURN(const Summary summary,
                         Consume(tables, mapping, command.consume));
   return apps::Print(summary.ToString() + "\n");
 }
 
 struct ImportCommand {
-  apps::DatabaseOptions db;
+  DataSetOptions data;
   MappingOptions mapping;
   std::vector<std::string> files;
   bool as_new = false;
@@ -66,7 +65,7 @@ absl::Status Run(const ImportCommand& command) {
     const auto file = EventFile::Open(path, mapping);
     if (file.ok() && !tables) {
       STOA_ASSIGN_OR_RETURN(tables,
-                            Tables::Open(command.db, apps::Access::kWrite));
+                            Tables::Open(command.data, apps::Access::kWrite));
     }
     const absl::StatusOr<Summary> summary =
         file.ok() ? ImportFile(*tables, **file, command.as_new) : file.status();
@@ -86,62 +85,7 @@ absl::Status Run(const ImportCommand& command) {
       "%d of %d files could not be imported", failures, command.files.size()));
 }
 
-struct ReportCommand {
-  apps::DatabaseOptions db;
-  std::optional<std::string> campaign;
-  std::optional<std::string> from;
-  std::optional<std::string> to;
-  ReportFormat format = ReportFormat::kTable;
-};
-
-absl::StatusOr<int64_t> ParseBound(absl::string_view option,
-                                   const std::optional<std::string>& text,
-                                   int64_t otherwise) {
-  if (!text) return otherwise;
-  STOA_ASSIGN_OR_RETURN(const TimeParser parser,
-                        TimeParser::Create({.allow_date_alone = true}));
-  absl::StatusOr<int64_t> time = parser.Parse(*text);
-  if (time.ok()) return time;
-  return absl::InvalidArgumentError(absl::StrFormat(
-      "%s takes a time from 1970 to 2099, such as 2019-11-24 or "
-      "2019-11-24T10:00+01:00, not %s",
-      option, Quoted(*text)));
-}
-
-absl::StatusOr<ReportQuery> MakeQuery(const ReportCommand& command) {
-  ReportQuery query = {.campaign = command.campaign};
-  if (query.campaign) query.campaign = Canonical(*query.campaign);
-  STOA_ASSIGN_OR_RETURN(query.from,
-                        ParseBound("--from", command.from, query.from));
-  STOA_ASSIGN_OR_RETURN(query.to, ParseBound("--to", command.to, query.to));
-  if (query.from >= query.to) {
-    return absl::InvalidArgumentError(
-        "--to must be after --from; the range does not include --to");
-  }
-  if (query.from % kHourSeconds != 0 || query.to % kHourSeconds != 0) {
-    Log(LogLevel::kWarning,
-        "the range cuts through an hour of UTC, which is shown whole");
-    query.from -= query.from % kHourSeconds;
-  }
-  return query;
-}
-
-absl::Status Run(const ReportCommand& command) {
-  STOA_ASSIGN_OR_RETURN(const ReportQuery query, MakeQuery(command));
-  STOA_ASSIGN_OR_RETURN(const Tables tables,
-                        Tables::Open(command.db, apps::Access::kRead));
-  STOA_ASSIGN_OR_RETURN(const Report report, ReadReport(tables, query));
-  for (const std::string& gap : report.gaps) {
-    Log(LogLevel::kWarning, "the counts are incomplete: %s", gap);
-  }
-  if (report.campaigns.empty() && query.campaign) {
-    Log(LogLevel::kWarning, "campaign %s has no events in this range",
-        Quoted(*query.campaign));
-  }
-  return WriteReport(report, command.format, apps::Print);
-}
-
-absl::Status PrintRejects(const apps::DatabaseOptions& db) {
+absl::Status PrintRejects(const DataSetOptions& db) {
   STOA_ASSIGN_OR_RETURN(const Tables tables,
                         Tables::Open(db, apps::Access::kRead));
   return ForEachReject(tables, [](const Reject& reject) {
@@ -157,7 +101,7 @@ void AddConsumeCommand(apps::Command& program) {
       program.AddCommand("consume", "Counts JSON events from Kafka");
   auto& options = command.Own<ConsumeCommand>();
   ConsumeOptions& consume = options.consume;
-  options.db.AddTo(command);
+  options.data.AddTo(command);
   command.Option("--brokers", consume.brokers, "Kafka's HOST:PORT,...")
       .ValueName("LIST")
       .Required();
@@ -186,7 +130,7 @@ void AddImportCommand(apps::Command& program) {
   apps::Command command = program.AddCommand(
       "import", "Counts the events in CSV and JSON Lines files");
   auto& options = command.Own<ImportCommand>();
-  options.db.AddTo(command);
+  options.data.AddTo(command);
   AddMappingOptions(command, options.mapping);
   command.Flag("--as-new", options.as_new,
                "Count all of a file that resembles one imported before");
@@ -194,30 +138,10 @@ void AddImportCommand(apps::Command& program) {
   command.OnRun([&options] { return Run(options); });
 }
 
-void AddReportCommand(apps::Command& program) {
-  apps::Command command = program.AddCommand(
-      "report", "Prints impressions and clicks by campaign and hour");
-  auto& options = command.Own<ReportCommand>();
-  options.db.AddTo(command);
-  command.Option("--campaign", options.campaign, "Only this one")
-      .ValueName("ID");
-  command
-      .Option("--from", options.from, "Such as 2019-11-24 or 2019-11-24T10:00Z")
-      .ValueName("TIME");
-  command.Option("--to", options.to, "The end, which is not included")
-      .ValueName("TIME");
-  command.Choice("--format", options.format,
-                 {{"table", ReportFormat::kTable},
-                  {"csv", ReportFormat::kCsv},
-                  {"json", ReportFormat::kJson}},
-                 "How to print it");
-  command.OnRun([&options] { return Run(options); });
-}
-
 void AddRejectsCommand(apps::Command& program) {
   apps::Command command = program.AddCommand(
       "rejects", "Lists the malformed events, with place and reason");
-  auto& db = command.Own<apps::DatabaseOptions>();
+  auto& db = command.Own<DataSetOptions>();
   db.AddTo(command);
   command.OnRun([&db] { return PrintRejects(db); });
 }

@@ -6,7 +6,6 @@ namespace stoa::ads {
 
 void AddConsumeCommand(apps::Command& program);
 void AddImportCommand(apps::Command& program);
-void AddReportCommand(apps::Command& program);
 void AddRejectsCommand(apps::Command& program);
 
 }  // namespace stoa::ads

@@ -1,4 +1,5 @@
 #include "adaggregator/commands.h"
+#include "adaggregator/report/command.h"
 #include "apps/program.h"
 
 int main(int argc, char** argv) {

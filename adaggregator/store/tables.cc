@@ -40,8 +40,15 @@ absl::Status WriteFormatOnce(const Table& sources, absl::string_view address) {
 
 }  // namespace
 
-absl::StatusOr<Tables> Tables::Open(const apps::DatabaseOptions& db,
+void DataSetOptions::AddTo(apps::Command& command) {
+  db.AddTo(command);
+  command.Option("--table", table, "Keeps data sets in one database apart")
+      .ValueName("NAME");
+}
+
+absl::StatusOr<Tables> Tables::Open(const DataSetOptions& options,
                                     apps::Access access) {
+  const apps::DatabaseOptions& db = options.db;
   STOA_ASSIGN_OR_RETURN(const Database database,
                         apps::OpenDatabase(db, access));
   const std::string& address = db.address;
@@ -52,7 +59,8 @@ absl::StatusOr<Tables> Tables::Open(const apps::DatabaseOptions& db,
     if (absl::IsNotFound(table.status())) return NothingCounted(address);
     return table;
   };
-  STOA_ASSIGN_OR_RETURN(Table sources, open({"ad_sources", {{kInfoFamily}}}));
+  STOA_ASSIGN_OR_RETURN(Table sources,
+                        open({options.table + "_sources", {{kInfoFamily}}}));
   if (create) STOA_RETURN_IF_ERROR(WriteFormatOnce(sources, address));
   STOA_ASSIGN_OR_RETURN(const std::optional<Row> format,
                         sources.Get(kFormatRow));
@@ -64,11 +72,14 @@ absl::StatusOr<Tables> Tables::Open(const apps::DatabaseOptions& db,
         "version %d",
         address, version, kFormatVersion));
   }
-  STOA_ASSIGN_OR_RETURN(Table hours,
-                        open({"ad_hours", {{kCountFamily}, {kMarkFamily}}}));
-  STOA_ASSIGN_OR_RETURN(Table rejects, open({"ad_rejects", {{kInfoFamily}}}));
-  return Tables{std::move(hours), std::move(sources), std::move(rejects),
-                std::string(format->Value(kInfoFamily, "id").value_or(""))};
+  STOA_ASSIGN_OR_RETURN(Table hours, open({options.table + "_hours",
+                                           {{kCountFamily}, {kMarkFamily}}}));
+  STOA_ASSIGN_OR_RETURN(Table rejects,
+                        open({options.table + "_rejects", {{kInfoFamily}}}));
+  return Tables{{hours, std::move(sources), std::move(rejects),
+                 std::string(format->Value(kInfoFamily, "id").value_or(""))},
+                database,
+                hours};
 }
 
 std::optional<HourKey> HourKey::Decode(absl::string_view key) {

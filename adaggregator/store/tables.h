@@ -6,7 +6,9 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "adaggregator/events/time_parser.h"
 #include "apps/database.h"
+#include "apps/sink/store.h"
 #include "stoa/table.h"
 
 // The stored format; docs/adaggregator.md describes it.
@@ -22,15 +24,31 @@ inline constexpr char kMarkFamily[] = "mark";  // A column for each source.
 // In the other tables.
 inline constexpr char kInfoFamily[] = "info";
 
-struct Tables {
-  // With Access::kRead, NOT_FOUND if nothing has created them.
-  static absl::StatusOr<Tables> Open(const apps::DatabaseOptions& db,
+// Names a data set.
+struct DataSetOptions {
+  // Adds --db, with those for its login, and --table.
+  void AddTo(apps::Command& command);
+
+  apps::DatabaseOptions db;
+  std::string table = "ad";  // Its tables' names start with this.
+};
+
+// One data set. apps/sink/progress.h reads its progress and its rejects.
+struct Tables : apps::sink::Store {
+  // With Access::kRead, NOT_FOUND if nothing has created it.
+  static absl::StatusOr<Tables> Open(const DataSetOptions& options,
                                      apps::Access access);
 
-  Table hours;     // A row for each campaign and hour.
-  Table sources;   // A row for each file and topic partition.
-  Table rejects;   // A row for each malformed event.
-  std::string id;  // Random, and so different in each database.
+  // The start of the hour that holds a time. Both are seconds since 1970.
+  int64_t HourOf(int64_t time) const {
+    return time - (time - hour_offset + kHourSeconds) % kHourSeconds;
+  }
+
+  Database database;
+  Table hours;  // A row for each campaign and hour.
+  // Hours start this many seconds after those of UTC: 1800 for UTC+5:30, and
+  // 900 for UTC+5:45. It is fixed at creation, by --align-to.
+  int64_t hour_offset = 0;
 };
 
 struct HourKey {

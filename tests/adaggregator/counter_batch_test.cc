@@ -54,7 +54,7 @@ class CounterBatchTest : public testing::Test {
   }
 
   test::TempFolder folder_;
-  Tables tables_ = Must(Tables::Open({folder_ / "db"}, apps::Access::kWrite));
+  Tables tables_ = Must(Tables::Open({{folder_ / "db"}}, apps::Access::kWrite));
 };
 
 TEST_F(CounterBatchTest, StoresTheDocumentedRow) {

@@ -214,7 +214,7 @@ TEST_F(ImportTest, ResumesAfterAKillInTheMiddleOfABatch) {
   EventMaker events(10'000);
   Write(Lines(events.Make(60'000)));
   const auto tables =
-      Must(ads::Tables::Open({db_}, apps::Access::kLongRunning));
+      Must(ads::Tables::Open({{db_}}, apps::Access::kLongRunning));
   apps::Subprocess import = StartAds({"import", "--db", db_, log_});
   ASSERT_TRUE(Eventually([&] {
     return tables.hours.Scan({.limit = 1}).begin() != RowStream::end();

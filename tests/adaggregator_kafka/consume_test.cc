@@ -99,7 +99,7 @@ TEST_F(ConsumeTest, CountsExactlyThroughKillsInTheMiddleOfBatches) {
   EventMaker events(5000);
   kafka->CreateTopic(topic_, 4);
   const auto tables =
-      Must(ads::Tables::Open({db_}, apps::Access::kLongRunning));
+      Must(ads::Tables::Open({{db_}}, apps::Access::kLongRunning));
   const auto total = [&tables] {
     return Must(tables.hours.Aggregate(AggregateKind::kCounters,
                                        {.columns = {{ads::kCountFamily}}}))
@@ -119,7 +119,7 @@ TEST_F(ConsumeTest, CountsExactlyThroughKillsInTheMiddleOfBatches) {
 
 TEST_F(ConsumeTest, RivalsAndAPausedOwnerCountEachEventOnce) {
   kafka->CreateTopic(topic_, 2);
-  const auto owner = Must(ads::Tables::Open({db_}, apps::Access::kLongRunning));
+  const auto owner = Must(ads::Tables::Open({{db_}}, apps::Access::kLongRunning));
   apps::Subprocess paused = Start();
   apps::Subprocess partner = Start();
   apps::Subprocess rival = Start({"--group", "rival"});

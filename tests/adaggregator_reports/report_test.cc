@@ -98,7 +98,7 @@ TEST_F(ReportTest, CreatesNeitherADatabaseNorATable) {
 }
 
 TEST_F(ReportTest, RefusesAFormatOfAnotherVersion) {
-  STOA_ASSERT_OK(Must(ads::Tables::Open({db_}, apps::Access::kWrite))
+  STOA_ASSERT_OK(Must(ads::Tables::Open({{db_}}, apps::Access::kWrite))
                      .sources.Increment("format", "info", "version", 1));
   EXPECT_THAT(Report().err, HasSubstr("format version 2"));
 }

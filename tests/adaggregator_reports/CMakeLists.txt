@@ -1,0 +1,2 @@
+stoa_test(adaggregator_reports PRIVATE stoa_adaggregator)
+add_dependencies(adaggregator_reports_test adaggregator)
