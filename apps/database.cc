@@ -31,8 +31,9 @@ void DatabaseOptions::AddTo(Command& command) {
 absl::StatusOr<Database> OpenDatabase(const DatabaseOptions& options,
                                       Access access) {
   OpenOptions open = options.open;
-  open.create = access != Access::kRead;
-  open.share = access == Access::kLongRunning;
+  open.create = access == Access::kWrite || access == Access::kLongRunning;
+  open.share =
+      access == Access::kLongRunning || access == Access::kLongRunningRead;
   return Open(options.address, open);
 }
 

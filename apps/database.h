@@ -25,6 +25,7 @@ enum class Access : uint8_t {
   kRead,         // Never creates one, so a mistyped folder is an error.
   kWrite,        // Creates it if the folder is missing or empty.
   kLongRunning,  // As kWrite, and lets other programs use the folder meanwhile.
+  kLongRunningRead,  // As kRead, and lets them too.
 };
 
 absl::StatusOr<Database> OpenDatabase(const DatabaseOptions& options,

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdlib>
 #include <cstring>
 #include <ctime>
+#include <filesystem>
 #include <optional>
 #include <utility>
 
@@ -205,6 +207,17 @@ absl::Status CheckFormat(const std::string& format) {
   return absl::OkStatus();
 }
 
+// Abseil would open any path, and remember every name that failed.
+bool IsInZoneDatabase(const std::string& name) {
+  const char* folder = std::getenv("TZDIR");
+  std::error_code ignored;
+  return IsPlainText(name) && !absl::StrContains(name, '.') &&
+         !absl::StrContains("/" + name, "//") &&
+         std::filesystem::is_regular_file(
+             absl::StrCat(folder ? folder : "/usr/share/zoneinfo", "/", name),
+             ignored);
+}
+
 absl::StatusOr<absl::TimeZone> LoadZone(const std::string& name) {
   std::tm time = BlankTime();
   const char* rest = ReadOffset(name.c_str(), time);
@@ -212,7 +225,7 @@ absl::StatusOr<absl::TimeZone> LoadZone(const std::string& name) {
     return absl::FixedTimeZone(static_cast<int>(time.tm_gmtoff));
   }
   absl::TimeZone zone;
-  if (absl::LoadTimeZone(name, &zone)) return zone;
+  if (IsInZoneDatabase(name) && absl::LoadTimeZone(name, &zone)) return zone;
   return Problem(absl::StrCat("unknown --time-zone ", Quoted(name),
                               "; give one such as Europe/Berlin or +05:30"));
 }

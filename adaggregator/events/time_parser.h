@@ -32,6 +32,7 @@ class TimeParser {
   // Whole seconds since 1970. An error continues a sentence about the text,
   // such as "has no time of day".
   absl::StatusOr<int64_t> Parse(absl::string_view text) const;
+  const absl::TimeZone& zone() const { return zone_; }
 
  private:
   TimeParser(TimeOptions options, absl::TimeZone zone, absl::Time now);

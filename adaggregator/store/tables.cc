@@ -48,10 +48,15 @@ void DataSetOptions::AddTo(apps::Command& command) {
 
 absl::StatusOr<Tables> Tables::Open(const DataSetOptions& options,
                                     apps::Access access) {
-  const apps::DatabaseOptions& db = options.db;
   STOA_ASSIGN_OR_RETURN(const Database database,
-                        apps::OpenDatabase(db, access));
-  const std::string& address = db.address;
+                        apps::OpenDatabase(options.db, access));
+  return Open(database, options, access);
+}
+
+absl::StatusOr<Tables> Tables::Open(const Database& database,
+                                    const DataSetOptions& options,
+                                    apps::Access access) {
+  const std::string& address = options.db.address;
   const bool create = access != apps::Access::kRead;
   const auto open = [&](const TableSchema& schema) -> absl::StatusOr<Table> {
     if (create) return apps::EnsureTable(database, schema);

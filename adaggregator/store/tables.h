@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -28,6 +29,10 @@ inline constexpr char kInfoFamily[] = "info";
 struct DataSetOptions {
   // Adds --db, with those for its login, and --table.
   void AddTo(apps::Command& command);
+  // What a reader needs the right to read.
+  std::vector<std::string> TableNames() const {
+    return {table + "_hours", table + "_sources", table + "_rejects"};
+  }
 
   apps::DatabaseOptions db;
   std::string table = "ad";  // Its tables' names start with this.
@@ -37,6 +42,10 @@ struct DataSetOptions {
 struct Tables : apps::sink::Store {
   // With Access::kRead, NOT_FOUND if nothing has created it.
   static absl::StatusOr<Tables> Open(const DataSetOptions& options,
+                                     apps::Access access);
+  // The same, in a database that is already open.
+  static absl::StatusOr<Tables> Open(const Database& database,
+                                     const DataSetOptions& options,
                                      apps::Access access);
 
   // The start of the hour that holds a time. Both are seconds since 1970.
