@@ -5,4 +5,4 @@ target_link_libraries(stoa_api INTERFACE
   absl::strings absl::time)
 
 # In layer order: a folder uses only those before it.
-stoa_add_folders(base model fs coord engine protocol catalog client regionserver master rpc node console)
+stoa_add_folders(base model fs coord engine protocol catalog client auth regionserver master rpc node console)

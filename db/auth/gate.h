@@ -52,6 +52,9 @@ class Gate {
   // account, and must not outlive the gate.
   virtual absl::StatusOr<std::shared_ptr<const Ticket>> Issue(
       const Proof& proof) = 0;
+
+  // If not, those two wait for nothing but `requires_login`.
+  virtual bool NeedsAccounts(const Proof& proof) const = 0;
 };
 
 }  // namespace stoa::auth

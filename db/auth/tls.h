@@ -3,6 +3,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
 #include "stoa/login.h"
 
 namespace stoa::auth {
@@ -19,5 +20,21 @@ struct TlsText {
   std::string certificate;
   std::string key;
 };
+
+// What a server has been told.
+struct ServerSecurity {
+  TlsFiles tls;
+  bool insecure = false;
+};
+
+struct Protection {
+  TlsText tls;
+  bool always_requires_login = false;
+};
+
+// The rule for every front: one that listens on a `host` beyond loopback needs
+// TLS and logins, unless it is told to be insecure.
+absl::StatusOr<Protection> Protect(absl::string_view host, bool is_loopback,
+                                   const ServerSecurity& security);
 
 }  // namespace stoa::auth

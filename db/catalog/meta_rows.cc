@@ -60,6 +60,13 @@ std::string RegionRow(absl::string_view table, RegionId region) {
   return row;
 }
 
+std::string TableOfRows(const KeyRange& range) {
+  if (range.start.size() < 2) return "";
+  std::string table = range.start.substr(1, range.start.size() - 2);
+  const std::string first = TableRow(table);
+  return range == KeyRange{first, PrefixEnd(first)} ? table : "";
+}
+
 RowMutation SetPlace(absl::string_view table, const RegionRecord& region,
                      RecordVersion version) {
   return RowMutation(RegionRow(table, region.id))

@@ -40,6 +40,8 @@ inline constexpr const char* kSettingsRow = "settings";
 std::string NamespaceRow(absl::string_view name);
 std::string TableRow(absl::string_view table);
 std::string RegionRow(absl::string_view table, RegionId region);
+// The table whose rows are exactly this range; empty if there is none.
+std::string TableOfRows(const KeyRange& range);
 
 RowMutation SetPlace(absl::string_view table, const RegionRecord& region,
                      RecordVersion version);

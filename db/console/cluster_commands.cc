@@ -32,6 +32,8 @@ using Starter = decltype(&ClusterNode::StartMaster);
 absl::Status Run(Starter start, const NodeFlags& flags) {
   apps::CatchStopSignals();
   STOA_ASSIGN_OR_RETURN(const int64_t memory_bytes, flags.memory.Bytes());
+  STOA_ASSIGN_OR_RETURN(const auth::Protection protection,
+                        flags.listen.Protection());
   STOA_ASSIGN_OR_RETURN(const rpc::Endpoint bind, flags.listen.Endpoint());
   const bool has_scheme =
       absl::StartsWithIgnoreCase(flags.zookeeper, kClusterScheme);
@@ -43,6 +45,7 @@ absl::Status Run(Starter start, const NodeFlags& flags) {
              .root = flags.root,
              .hadoop_conf_folder = flags.hadoop_conf,
              .bind = bind,
+             .protection = protection,
              .advertise = flags.advertise,
              .memory_bytes = memory_bytes}));
   absl::Status status = apps::PrintReady({{"grpc", node->endpoint().name()}});

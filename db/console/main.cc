@@ -1,6 +1,7 @@
 #include "apps/program.h"
 #include "db/console/check.h"
 #include "db/console/cluster_commands.h"
+#include "db/console/rights_commands.h"
 #include "db/console/shell/shell.h"
 #include "db/console/start.h"
 
@@ -9,6 +10,7 @@ int main(int argc, char** argv) {
   stoa::console::AddStartCommand(program);
   stoa::console::AddClusterCommands(program);
   stoa::console::AddCheckCommand(program);
+  stoa::console::AddRightsCommands(program);
   stoa::shell::AddShellCommand(program);
   return program.Run(argc, argv);
 }

@@ -11,20 +11,23 @@ void ListenOptions::AddTo(apps::Command& command) {
       .ValueName("N")
       .Range(0, 65535);
   command.Option("--bind", bind, "The address to listen on").ValueName("ADDR");
-  command.Flag("--insecure", insecure,
+  command.Option("--tls-certificate", security.tls.certificate, "PEM")
+      .ValueName("FILE");
+  command.Option("--tls-key", security.tls.key, "PEM").ValueName("FILE");
+  command.Option("--tls-ca", security.tls.ca, "PEM").ValueName("FILE");
+  command.Flag("--insecure", security.insecure,
                "Allows a --bind beyond loopback, with no TLS and no logins");
 }
 
 absl::StatusOr<rpc::Endpoint> ListenOptions::Endpoint() const {
   rpc::Endpoint endpoint = rpc::Endpoint::Tcp(bind, port);
-  if (!endpoint.IsLoopback() && !insecure) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "--bind ", bind,
-        " is not a loopback address, and whoever reaches it could read and "
-        "change everything without a login; add --insecure to allow that"));
-  }
   STOA_RETURN_IF_ERROR(endpoint.CheckCanListen());
   return endpoint;
+}
+
+absl::StatusOr<auth::Protection> ListenOptions::Protection() const {
+  return auth::Protect(bind, rpc::Endpoint::Tcp(bind, port).IsLoopback(),
+                       security);
 }
 
 void MemoryOption::AddTo(apps::Command& command) {

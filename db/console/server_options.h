@@ -6,6 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "apps/program.h"
+#include "db/auth/tls.h"
 #include "db/rpc/endpoint.h"
 
 // The options that the commands which run a server share.
@@ -13,12 +14,13 @@ namespace stoa::console {
 
 struct ListenOptions {
   void AddTo(apps::Command& command);
-  // Fails if the server may not, or could not, listen there.
+  // These fail if the server could not, and may not, listen there.
   absl::StatusOr<rpc::Endpoint> Endpoint() const;
+  absl::StatusOr<auth::Protection> Protection() const;
 
   int port = 0;
   std::string bind = "127.0.0.1";
-  bool insecure = false;
+  auth::ServerSecurity security;
 };
 
 struct MemoryOption {

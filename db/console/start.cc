@@ -29,6 +29,8 @@ absl::Status Start(const StartOptions& options) {
   }
   OpenOptions open{.share = true};
   STOA_ASSIGN_OR_RETURN(open.memory_bytes, options.memory.Bytes());
+  STOA_ASSIGN_OR_RETURN(const auth::Protection protection,
+                        options.listen.Protection());
   STOA_ASSIGN_OR_RETURN(const rpc::Endpoint port, options.listen.Endpoint());
 
   STOA_ASSIGN_OR_RETURN(FolderAccess access, ReachFolder(options.data, open));
@@ -37,9 +39,9 @@ absl::Status Start(const StartOptions& options) {
     return absl::FailedPreconditionError(
         options.data + " is in use: a running program serves it already");
   }
-  STOA_ASSIGN_OR_RETURN(
-      const std::unique_ptr<FolderOwner> owner,
-      FolderOwner::Start(options.data, std::move(*lock), open, port));
+  STOA_ASSIGN_OR_RETURN(const std::unique_ptr<FolderOwner> owner,
+                        FolderOwner::Start(options.data, std::move(*lock), open,
+                                           port, protection));
   STOA_RETURN_IF_ERROR(apps::PrintReady({{"grpc", owner->port().name()}}));
   apps::WaitForStop();
   Log(LogLevel::kInfo, "stopping");

@@ -132,6 +132,7 @@ absl::StatusOr<std::unique_ptr<Coordinator>> ConnectToZooKeeper(
     const ZooKeeperOptions& options) {
   STOA_ASSIGN_OR_RETURN(zk::Address address,
                         zk::Address::Parse(options.address));
+  address.password = options.password;
   if (options.session_timeout < absl::Milliseconds(100) ||
       options.session_timeout > absl::Hours(1)) {
     return absl::InvalidArgumentError(absl::StrCat(

@@ -26,12 +26,16 @@ struct ZooKeeperOptions {
   // Limits ConnectToZooKeeper, and each Join.
   absl::Duration connect_timeout = absl::Seconds(10);
   Role role = Role::kClient;
+  // With one, the znodes can be read by all and changed only by those who have
+  // it, as ZooKeeper's digest user "stoa".
+  std::string password;
 };
 
 // Returns once it has a first view of the cluster. From then on it replaces
 // lost sessions by itself.
 //   NOT_FOUND:   for a client, no cluster has started under that znode.
 //   UNAVAILABLE: ZooKeeper did not answer.
+//   PERMISSION_DENIED: the znodes were made with another password.
 //
 // After a failed Join, try another name. ABORTED means that a master took the
 // name for a stopped server's.

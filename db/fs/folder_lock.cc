@@ -1,6 +1,7 @@
 #include "db/fs/folder_lock.h"
 
 #include <sys/file.h>
+#include <sys/stat.h>
 
 #include "absl/strings/str_cat.h"
 #include "db/fs/file_errors.h"
@@ -11,6 +12,9 @@ namespace stoa {
 
 absl::StatusOr<FolderLock> FolderLock::Acquire(const std::string& folder,
                                                Mode mode) {
+  // It fails for another user's folder, such as a mounted volume. What we make
+  // inside is private in any case.
+  chmod(folder.c_str(), S_IRWXU);
   const std::string path = JoinPath(folder, kFileName);
   STOA_ASSIGN_OR_RETURN(Descriptor file,
                         Descriptor::Open(path, O_RDWR | O_CREAT));

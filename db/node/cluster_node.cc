@@ -9,6 +9,7 @@
 #include "absl/random/random.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "db/auth/gate.h"
 #include "db/base/retry_pause.h"
 #include "db/client/meta_link.h"
 #include "db/coord/zookeeper_coordinator.h"
@@ -16,7 +17,9 @@
 #include "db/fs/open_file_system.h"
 #include "db/master/master.h"
 #include "db/node/address.h"
+#include "db/node/cluster_secrets.h"
 #include "db/node/folder_format.h"
+#include "db/node/login_switch.h"
 #include "db/node/resources.h"
 #include "db/node/root_user.h"
 #include "db/regionserver/region_server.h"
@@ -66,23 +69,36 @@ struct Footing {
     const std::string cannot_open = "cannot open " + options.root;
     STOA_RETURN_IF_ERROR(
         WithContext(CheckRootIsFreeFor(*fs, options.zookeeper), cannot_open));
+    STOA_RETURN_IF_ERROR(WithContext(PrepareRoot(options), cannot_open));
+    STOA_ASSIGN_OR_RETURN(const ClusterSecrets secrets,
+                          ClusterSecrets::Of(*fs));
     STOA_ASSIGN_OR_RETURN(
         coordinator,
         ConnectToZooKeeper({.address = options.zookeeper,
                             .session_timeout = options.session_timeout,
-                            .role = role}));
-    STOA_RETURN_IF_ERROR(WithContext(PrepareRoot(options.root), cannot_open));
-    transport = rpc::DialCluster(coordinator);
+                            .role = role,
+                            .password = secrets.zookeeper_password}));
+    STOA_ASSIGN_OR_RETURN(logins, LoginSwitch::Watch(*fs));
+    security = {options.protection, [this] { return logins->on(); },
+                secrets.server_token};
+    const bool tls = !options.protection.tls.empty();
+    transport =
+        rpc::DialCluster(coordinator, {.authorization = auth::ToAuthorization(
+                                           {.token = secrets.server_token}),
+                                       .tls = {.ca = options.protection.tls.ca},
+                                       .tls_on_loopback = tls,
+                                       .tls_elsewhere = tls});
     cluster_address = absl::StrCat(kClusterScheme, options.zookeeper);
     STOA_RETURN_IF_ERROR(CheckOneDatabase(*coordinator, database_id));
     return WithContext(SetRootUser(*fs, options.zookeeper), cannot_open);
   }
 
-  absl::Status PrepareRoot(absl::string_view root) {
+  absl::Status PrepareRoot(const ClusterNodeOptions& options) {
+    const std::string& root = options.root;
     absl::Status format = CheckFolderFormat(*fs);
     if (absl::IsNotFound(format)) {
-      // A mistyped root must not become a database beside a running one.
-      STOA_RETURN_IF_ERROR(CheckStillEmpty());
+      // A mistyped root must not become a database beside the real one.
+      STOA_RETURN_IF_ERROR(CheckZnodeIsUnused(options.zookeeper));
       format = fs->CreateFolder("");
     }
     STOA_RETURN_IF_ERROR(format);
@@ -100,19 +116,22 @@ struct Footing {
     return absl::OkStatus();
   }
 
-  // A server that shares the root has formatted it before it joined.
-  absl::Status CheckStillEmpty() const {
-    if (coordinator->LiveServers().empty() || CheckFolderFormat(*fs).ok()) {
-      return absl::OkStatus();
-    }
+  // A server that shares the root has formatted it before it made the znode.
+  absl::Status CheckZnodeIsUnused(const std::string& zookeeper) const {
+    const absl::Status found =
+        ConnectToZooKeeper({.address = zookeeper}).status();
+    if (absl::IsNotFound(found)) return absl::OkStatus();
+    if (!found.ok() || CheckFolderFormat(*fs).ok()) return found;
     return absl::FailedPreconditionError(
-        "there is no database there, and the region servers that use the same "
-        "znode have another root");
+        "there is no database there, and the znode belongs to a cluster with "
+        "another root; check --root, or give a new cluster a new znode");
   }
 
   std::shared_ptr<FileSystem> fs;
   std::optional<FolderLock> lock;
   std::string database_id;
+  std::unique_ptr<LoginSwitch> logins;
+  rpc::Security security;
   std::shared_ptr<Coordinator> coordinator;
   std::shared_ptr<ClusterTransport> transport;
   std::string cluster_address;
@@ -134,7 +153,8 @@ class MasterNode final : public ClusterNode {
         rpc_, rpc::Server::Start(footing_.transport, {options.bind},
                                  {.cluster = footing_.cluster_address,
                                   .regions = &NoServer(),
-                                  .master = master_.get()}));
+                                  .master = master_.get()},
+                                 footing_.security));
     STOA_ASSIGN_OR_RETURN(const std::string address,
                           AdvertisedAddress(options.advertise, endpoint()));
     return master_->Start(address);
@@ -216,7 +236,8 @@ class RegionServerNode final : public ClusterNode {
         rpc::Server::Start(footing_.transport, {options_.bind},
                            {.cluster = footing_.cluster_address,
                             .regions = &server->data(),
-                            .host = server.get()}));
+                            .host = server.get()},
+                           footing_.security));
     options_.bind = rpc->endpoints().front();
     STOA_ASSIGN_OR_RETURN(const std::string address,
                           AdvertisedAddress(options_.advertise, options_.bind));

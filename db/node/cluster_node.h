@@ -7,6 +7,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "db/auth/tls.h"
 #include "db/rpc/endpoint.h"
 
 namespace stoa {
@@ -17,6 +18,7 @@ struct ClusterNodeOptions {
   std::string root;  // As in OpenFileSystem.
   std::string hadoop_conf_folder;
   rpc::Endpoint bind;
+  auth::Protection protection;  // Its `ca` vouches for the other servers too.
   // How others reach it: "host:port", or "host" with the port that it listens
   // on. By default `bind`, with the host's name in place of a wildcard.
   std::string advertise;

@@ -58,14 +58,20 @@ absl::Status PrepareFolder(FileSystem& fs, bool create) {
   return fs.SyncFolder("");
 }
 
+absl::StatusOr<std::string> ReadOrPublish(FileSystem& fs,
+                                          absl::string_view path,
+                                          absl::string_view contents) {
+  absl::StatusOr<std::string> found = ReadFile(fs, path);
+  if (!absl::IsNotFound(found.status())) return found;
+  const absl::Status published = PublishFile(fs, path, contents);
+  if (!absl::IsAlreadyExists(published)) STOA_RETURN_IF_ERROR(published);
+  return ReadFile(fs, path);
+}
+
 absl::StatusOr<std::string> DatabaseId(FileSystem& fs) {
-  absl::StatusOr<std::string> id = ReadFile(fs, kIdName);
-  if (!absl::IsNotFound(id.status())) return id;
-  const absl::Status published = PublishFile(
+  return ReadOrPublish(
       fs, kIdName,
       absl::StrFormat("%08x-", absl::Uniform<uint32_t>(absl::BitGen())));
-  if (!absl::IsAlreadyExists(published)) STOA_RETURN_IF_ERROR(published);
-  return ReadFile(fs, kIdName);
 }
 
 }  // namespace stoa

@@ -22,6 +22,11 @@ absl::Status CheckFolderFormat(FileSystem& fs);
 // may do so at once.
 absl::Status PrepareFolder(FileSystem& fs, bool create);
 
+// Returns what the file holds, which is `contents` unless another came first.
+absl::StatusOr<std::string> ReadOrPublish(FileSystem& fs,
+                                          absl::string_view path,
+                                          absl::string_view contents);
+
 // What tells a cluster's files from another's. The first call picks it.
 absl::StatusOr<std::string> DatabaseId(FileSystem& fs);
 

@@ -69,7 +69,7 @@ absl::StatusOr<FolderAccess> ReachFolder(const std::string& folder,
 
 absl::StatusOr<std::unique_ptr<FolderOwner>> FolderOwner::Start(
     const std::string& folder, FolderLock lock, const OpenOptions& options,
-    std::optional<rpc::Endpoint> port) {
+    std::optional<rpc::Endpoint> port, auth::Protection protection) {
   RaiseDescriptorLimit();
   std::unique_ptr<FolderOwner> owner(new FolderOwner(std::move(lock)));
   STOA_ASSIGN_OR_RETURN(
@@ -85,8 +85,12 @@ absl::StatusOr<std::unique_ptr<FolderOwner>> FolderOwner::Start(
     endpoints.push_back(std::move(socket));
   }
   if (!endpoints.empty()) {
-    STOA_ASSIGN_OR_RETURN(
-        owner->server_, rpc::Server::Start(owner->node_, std::move(endpoints)));
+    rpc::Security security{std::move(protection), [&node = *owner->node_] {
+                             return node.RequiresLogin();
+                           }};
+    STOA_ASSIGN_OR_RETURN(owner->server_,
+                          rpc::Server::Start(owner->node_, std::move(endpoints),
+                                             {}, std::move(security)));
   }
   return owner;
 }

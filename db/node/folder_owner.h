@@ -31,7 +31,8 @@ class FolderOwner {
   // Also serves it on `port`, if given.
   static absl::StatusOr<std::unique_ptr<FolderOwner>> Start(
       const std::string& folder, FolderLock lock, const OpenOptions& options,
-      std::optional<rpc::Endpoint> port = std::nullopt);
+      std::optional<rpc::Endpoint> port = std::nullopt,
+      auth::Protection protection = {});
 
   // Stops, and logs an error if that fails.
   ~FolderOwner();

@@ -8,6 +8,7 @@
 #include "db/fs/space_reserve.h"
 #include "db/master/master.h"
 #include "db/node/folder_format.h"
+#include "db/node/login_switch.h"
 #include "db/regionserver/region_server.h"
 #include "stoa/status.h"
 
@@ -52,6 +53,7 @@ class Node final : public LocalNode {
   }
   Admin& admin() override { return *master_; }
   bool CanLoseReplies() const override { return false; }
+  absl::StatusOr<bool> RequiresLogin() override { return LoginsAreOn(*fs_); }
 
  private:
   const std::shared_ptr<FileSystem> fs_;

@@ -26,25 +26,26 @@ absl::StatusOr<std::shared_ptr<Transport>> OpenFolder(
 }
 
 absl::StatusOr<std::shared_ptr<Transport>> OpenCluster(
-    const ClusterAddress& cluster, const OpenOptions& options) {
+    const ClusterAddress& cluster, const rpc::DialOptions& options) {
   STOA_ASSIGN_OR_RETURN(
       std::shared_ptr<Coordinator> coordinator,
       ConnectToZooKeeper({.address = cluster.zookeeper,
                           .connect_timeout = options.connect_timeout,
                           .role = ZooKeeperOptions::Role::kClient}));
-  return rpc::DialCluster(std::move(coordinator),
-                          {.connect_timeout = options.connect_timeout});
+  return rpc::DialCluster(std::move(coordinator), options);
 }
 
 absl::StatusOr<std::shared_ptr<Transport>> Reach(const Address& address,
                                                  const OpenOptions& options) {
+  if (const auto* folder = std::get_if<FolderAddress>(&address)) {
+    return OpenFolder(folder->path, options);
+  }
+  STOA_ASSIGN_OR_RETURN(const rpc::DialOptions dial,
+                        rpc::DialOptions::From(options));
   if (const auto* server = std::get_if<rpc::Endpoint>(&address)) {
-    return rpc::Dial(*server, {.connect_timeout = options.connect_timeout});
+    return rpc::Dial(*server, dial);
   }
-  if (const auto* cluster = std::get_if<ClusterAddress>(&address)) {
-    return OpenCluster(*cluster, options);
-  }
-  return OpenFolder(std::get<FolderAddress>(address).path, options);
+  return OpenCluster(std::get<ClusterAddress>(address), dial);
 }
 
 }  // namespace

@@ -82,7 +82,7 @@ class Call;
 // Says which calls a sender may make.
 class Permit {
  public:
-  // `table` is that of the call's region; empty for meta. Never blocks.
+  // `table` is that of the call's region. Never blocks.
   virtual absl::Status Check(const Call& call,
                              absl::string_view table) const = 0;
 
@@ -102,6 +102,13 @@ class Call {
   // Set by a front. A region server asks it before it runs the call.
   const Permit* permit = nullptr;
   Reply reply;
+
+  // If not, `reply` says why.
+  bool IsPermitted(absl::string_view table) {
+    if (permit == nullptr) return true;
+    reply.status = permit->Check(*this, table);
+    return reply.status.ok();
+  }
 
   // Called exactly once for each Submit, with `reply` filled in, on any thread,
   // perhaps before Submit returns, and with no lock held. Must not block. May

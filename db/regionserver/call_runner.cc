@@ -45,6 +45,9 @@ CallRunner::Step CallRunner::Dispatch(Call& call, bool may_block) {
       server_.regions.Find(call.region);
   if (hosted == nullptr) [[unlikely]]
     return NotServing(call);
+  if (!call.IsPermitted(hosted->table())) [[unlikely]] {
+    return Step::kReplied;
+  }
   if (!hosted->serving()) [[unlikely]] {
     absl::Status failure = hosted->failure();
     // These two come from its commit to meta, and say nothing of this call.
@@ -146,7 +149,7 @@ CallRunner::Step CallRunner::Scan(Call& call,
                     may_block);
   }
   if (!request.close && !may_block) return Step::kWouldBlock;
-  std::optional<OpenScanner> open = server_.scanners.Take(request.scanner);
+  std::optional<OpenScanner> open = server_.scanners.Take(call);
   if (request.close) return Step::kReplied;
   // A busy scanner is hardly ever parked when the maintenance looks.
   if (!open || open->region != hosted || open->next_page != request.page ||

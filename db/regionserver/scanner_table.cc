@@ -51,11 +51,13 @@ uint64_t ScannerTable::Park(OpenScanner scanner) {
   return id;
 }
 
-std::optional<OpenScanner> ScannerTable::Take(uint64_t id) {
+std::optional<OpenScanner> ScannerTable::Take(const Call& call) {
   const MutexLock lock(mu_);
-  auto node = parked_.extract(id);
-  if (node.empty()) return std::nullopt;
-  return std::move(node.mapped());
+  const auto found = parked_.find(std::get<ScanRequest>(call.request).scanner);
+  if (found == parked_.end() || found->second.opener != call.permit) {
+    return std::nullopt;
+  }
+  return std::move(parked_.extract(found).mapped());
 }
 
 absl::Status ScannerTable::ReadPage(OpenScanner open, const Tuning& tuning,
@@ -74,6 +76,7 @@ absl::Status ScannerTable::ReadPage(OpenScanner open, const Tuning& tuning,
       open.scanner->ReadPage(limits, reply.cells, reply.progress));
   if (reply.progress.state == ScanProgress::State::kMore) {
     ++open.next_page;
+    open.opener = call.permit;
     reply.scanner = Park(std::move(open));
   }
   return absl::OkStatus();

@@ -18,6 +18,7 @@ struct OpenScanner {
   std::shared_ptr<HostedRegion> region;  // Null on a secondary.
   std::unique_ptr<Scanner> scanner;
   uint64_t id = 0;
+  const Permit* opener = nullptr;  // Only compared: it may be gone.
   uint64_t next_page = 0;
   absl::Duration parked_at;  // An Uptime.
   uint64_t shortages = 0;    // The lane's count when the last page began.
@@ -37,7 +38,8 @@ class ScannerTable {
   // Keeps the scanner, gives it an id if it has none, and returns that. When
   // the table is full, the oldest makes room.
   uint64_t Park(OpenScanner scanner) ABSL_LOCKS_EXCLUDED(mu_);
-  std::optional<OpenScanner> Take(uint64_t id) ABSL_LOCKS_EXCLUDED(mu_);
+  // The one that a ScanRequest names, if it was opened under the same permit.
+  std::optional<OpenScanner> Take(const Call& call) ABSL_LOCKS_EXCLUDED(mu_);
 
   // Fills in the reply to a ScanRequest, and parks the scanner if it has more.
   // May be WouldBlock.

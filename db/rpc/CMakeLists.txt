@@ -3,4 +3,6 @@ stoa_protos(stoa_proto proto
   stoa/v1/tables.proto)
 
 # Other folders include only endpoint.h, server.h and the two transports, which hide gRPC.
-stoa_library(rpc PUBLIC stoa_coord stoa_fs stoa_protocol PRIVATE stoa_client stoa_proto)
+stoa_library(rpc
+  PUBLIC stoa_auth stoa_coord stoa_fs stoa_protocol
+  PRIVATE stoa_client stoa_proto grpc++_reflection)

@@ -46,6 +46,15 @@ class RemoteCluster final : public ClusterTransport {
   }
   Admin& admin() override { return *admin_; }
   bool CanLoseReplies() const override { return true; }
+  absl::StatusOr<bool> RequiresLogin() override {
+    absl::StatusOr<bool> answer =
+        absl::UnavailableError("no region server is running");
+    for (const LiveServer& server : coordinator_->LiveServers()) {
+      answer = Find(server.id.address).connection.RequiresLogin();
+      if (answer.ok()) break;
+    }
+    return answer;
+  }
 
  private:
   struct Peer {

@@ -11,6 +11,7 @@
 #include "absl/time/clock.h"
 #include "db/base/clock.h"
 #include "db/rpc/admin_calls.h"
+#include "db/rpc/client_login.h"
 #include "stoa/status.h"
 
 namespace stoa::rpc {
@@ -21,6 +22,10 @@ constexpr absl::Duration kHelloPause = absl::Milliseconds(20);
 constexpr absl::Duration kLeastHelloTime = absl::Seconds(1);
 // A report waits for nothing, and those who want one have others to ask.
 constexpr absl::Duration kReportTime = absl::Seconds(5);
+
+bool UsesTls(const Endpoint& server, const DialOptions& options) {
+  return server.IsLoopback() ? options.tls_on_loopback : options.tls_elsewhere;
+}
 
 std::shared_ptr<grpc::Channel> NewChannel(const Endpoint& server,
                                           const DialOptions& options) {
@@ -41,8 +46,13 @@ std::shared_ptr<grpc::Channel> NewChannel(const Endpoint& server,
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, keepalive_ms);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, keepalive_ms);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  const auth::TlsText& tls = options.tls;
   return grpc::CreateCustomChannel(
-      server.Uri(), grpc::InsecureChannelCredentials(), arguments);
+      server.Uri(),
+      UsesTls(server, options)
+          ? grpc::SslCredentials({tls.ca, tls.key, tls.certificate})
+          : grpc::InsecureChannelCredentials(),
+      arguments);
 }
 
 bool IsLarge(const WriteRequest& write) {
@@ -56,12 +66,15 @@ bool IsLarge(const WriteRequest& write) {
 Connection::Connection(Endpoint server, const DialOptions& options,
                        grpc::CompletionQueue& queue)
     : server_(std::move(server)),
+      authorization_(options.authorization),
+      uses_tls_(UsesTls(server_, options)),
       channel_(NewChannel(server_, options)),
-      small_calls_(server_.name(), channel_, queue),
-      large_writes_(server_.name(), channel_, queue),
-      scans_(server_.name(), channel_, queue),
-      follows_(server_.name(), channel_, queue),
-      meta_calls_(server_.name(), NewChannel(server_, options), queue) {}
+      small_calls_(server_.name(), authorization_, channel_, queue),
+      large_writes_(server_.name(), authorization_, channel_, queue),
+      scans_(server_.name(), authorization_, channel_, queue),
+      follows_(server_.name(), authorization_, channel_, queue),
+      meta_calls_(server_.name(), authorization_, NewChannel(server_, options),
+                  queue) {}
 
 void Connection::Submit(Call& call) {
   const auto* const write = std::get_if<WriteRequest>(&call.request);
@@ -86,18 +99,27 @@ void Connection::Close() {
   for (Lane* lane : lanes()) lane->Close();
 }
 
-absl::StatusOr<std::string> Connection::Hello(absl::Duration limit) {
+absl::StatusOr<v1::HelloReply> Connection::Hello(absl::Duration limit) {
   v1::HelloReply reply;
   const absl::Status status = CallUnary(
       std::max(limit, kLeastHelloTime),
       [&](auto& context) { return control_.Hello(&context, {}, &reply); });
-  if (status.ok()) return reply.cluster();
+  if (status.ok()) return reply;
+  if (IsLoginRefused(status)) return WithContext(status, server_.name());
   if (absl::IsUnimplemented(status)) {
     return absl::FailedPreconditionError(absl::StrCat(
         "what answers at ", server_.name(), " is not a Stoa server"));
   }
   return absl::UnavailableError(absl::StrCat(
-      "no Stoa server answers at ", server_.name(), ": ", status.message()));
+      "no Stoa server answers at ", server_.name(),
+      uses_tls_ ? " over TLS: " : " without TLS: ", status.message()));
+}
+
+absl::StatusOr<bool> Connection::RequiresLogin() {
+  const absl::StatusOr<v1::HelloReply> hello = Hello(kReportTime);
+  if (absl::IsUnauthenticated(hello.status())) return true;
+  STOA_RETURN_IF_ERROR(hello.status());
+  return hello->requires_login();
 }
 
 absl::StatusOr<v1::AdminReply> Connection::Administer(
@@ -126,6 +148,7 @@ absl::StatusOr<v1::AdminReply> Connection::Administer(
         return to.control_.Administer(&context, request, &reply);
       });
   if (status.ok()) return reply;
+  if (IsLoginRefused(status) || absl::IsPermissionDenied(status)) return status;
   const std::string cause = absl::StrCat("the call to ", to.server_.name(),
                                          " was cut off: ", status.message());
   return IsReadOnly(request)
@@ -151,6 +174,7 @@ absl::Status Connection::CallUnary(
     absl::Duration limit,
     absl::FunctionRef<grpc::Status(grpc::ClientContext&)> call) {
   grpc::ClientContext context;
+  ShowLogin(authorization_, context);
   context.set_deadline(absl::ToChronoTime(absl::Now() + limit));
   {
     const MutexLock lock(mu_);
@@ -161,8 +185,7 @@ absl::Status Connection::CallUnary(
   const MutexLock lock(mu_);
   unary_calls_.erase(&context);
   if (!status.ok()) STOA_RETURN_IF_ERROR(refusal_);
-  return {static_cast<absl::StatusCode>(status.error_code()),
-          status.error_message()};
+  return FromGrpc(status);
 }
 
 }  // namespace stoa::rpc

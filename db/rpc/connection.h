@@ -10,9 +10,9 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "db/base/mutex.h"
+#include "db/rpc/dial_options.h"
 #include "db/rpc/endpoint.h"
 #include "db/rpc/lane.h"
-#include "db/rpc/remote_transport.h"
 #include "stoa/v1/services.grpc.pb.h"
 
 namespace stoa::rpc {
@@ -31,8 +31,8 @@ class Connection final : public DataService {
   void Refuse(const absl::Status& reason) ABSL_LOCKS_EXCLUDED(mu_);
   void Close();
 
-  // Returns the address of the server's cluster; empty if it has none.
-  absl::StatusOr<std::string> Hello(absl::Duration limit);
+  absl::StatusOr<v1::HelloReply> Hello(absl::Duration limit);
+  absl::StatusOr<bool> RequiresLogin();
 
   // Waits for whichever server `find` names to answer at all, then sends the
   // request once.
@@ -52,6 +52,8 @@ class Connection final : public DataService {
   }
 
   const Endpoint server_;
+  const std::string authorization_;
+  const bool uses_tls_;
   const std::shared_ptr<grpc::ChannelInterface> channel_;
   v1::Control::Stub control_{channel_};
   Lane small_calls_;

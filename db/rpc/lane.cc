@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "db/base/cork.h"
 #include "db/rpc/call_codec.h"
+#include "db/rpc/client_login.h"
 #include "db/rpc/poller.h"
 #include "stoa/status.h"
 
@@ -39,9 +40,13 @@ void AddCells(v1::Reply& from, std::string& cells) {
 
 }  // namespace
 
-Lane::Lane(std::string server, std::shared_ptr<grpc::ChannelInterface> channel,
+Lane::Lane(std::string server, std::string authorization,
+           std::shared_ptr<grpc::ChannelInterface> channel,
            grpc::CompletionQueue& queue)
-    : server_(std::move(server)), stub_(std::move(channel)), queue_(queue) {}
+    : server_(std::move(server)),
+      authorization_(std::move(authorization)),
+      stub_(std::move(channel)),
+      queue_(queue) {}
 
 void Lane::Submit(Call& call) {
   absl::Status refusal;
@@ -78,6 +83,7 @@ void Lane::Close() {
 void Lane::Open() {
   state_ = State::kOpening;
   stream_ = std::make_unique<Stream>();
+  ShowLogin(authorization_, stream_->context);
   stream_->rpc = stub_.PrepareCall(&stream_->context,
                                    "/stoa.v1.Regions/Exchange", &queue_);
   stream_->rpc->StartCall(
@@ -231,7 +237,14 @@ void Lane::FailCalls() {
       WithContext(reason, absl::StrCat("cannot reach ", server_));
   const Cork cork;
   for (const auto& [id, call] : lost) Fail(*call, Outcome::kLost, why_lost);
-  for (Call* call : unsent) Fail(*call, Outcome::kNotSent, why_unsent);
+  const absl::Status ending = FromGrpc(stream->status);
+  for (Call* call : unsent) {
+    if (IsLoginRefused(ending)) {
+      Fail(*call, Outcome::kAnswered, WithContext(ending, server_));
+    } else {
+      Fail(*call, Outcome::kNotSent, why_unsent);
+    }
+  }
 }
 
 }  // namespace stoa::rpc

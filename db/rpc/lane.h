@@ -27,7 +27,8 @@ namespace stoa::rpc {
 class Lane {
  public:
   // `server` is for error messages. `queue` is a Poller's.
-  Lane(std::string server, std::shared_ptr<grpc::ChannelInterface> channel,
+  Lane(std::string server, std::string authorization,
+       std::shared_ptr<grpc::ChannelInterface> channel,
        grpc::CompletionQueue& queue);
 
   void Submit(Call& call) ABSL_LOCKS_EXCLUDED(mu_);
@@ -72,6 +73,7 @@ class Lane {
   void FailCalls() ABSL_LOCKS_EXCLUDED(mu_);
 
   const std::string server_;
+  const std::string authorization_;
   Stub stub_;
   grpc::CompletionQueue& queue_;
 

@@ -32,6 +32,9 @@ class RemoteTransport final : public Transport {
   }
   Admin& admin() override { return *admin_; }
   bool CanLoseReplies() const override { return true; }
+  absl::StatusOr<bool> RequiresLogin() override {
+    return connection_.RequiresLogin();
+  }
 
  private:
   std::unique_ptr<Poller> poller_ = std::make_unique<Poller>(
@@ -45,12 +48,12 @@ class RemoteTransport final : public Transport {
 absl::StatusOr<std::shared_ptr<Transport>> Dial(const Endpoint& server,
                                                 const DialOptions& options) {
   auto transport = std::make_shared<RemoteTransport>(server, options);
-  STOA_ASSIGN_OR_RETURN(const std::string cluster,
+  STOA_ASSIGN_OR_RETURN(const v1::HelloReply hello,
                         transport->MetaServer().Hello(options.connect_timeout));
-  if (cluster.empty()) return transport;
-  return absl::FailedPreconditionError(
-      absl::StrCat("the server at ", server.name(),
-                   " is part of a cluster; open ", cluster, " instead"));
+  if (hello.cluster().empty()) return transport;
+  return absl::FailedPreconditionError(absl::StrCat(
+      "the server at ", server.name(), " is part of a cluster; open ",
+      hello.cluster(), " instead"));
 }
 
 }  // namespace stoa::rpc

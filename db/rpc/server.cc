@@ -1,7 +1,5 @@
 #include "db/rpc/server.h"
 
-#include <grpcpp/resource_quota.h>
-#include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
@@ -16,9 +14,10 @@
 #include "db/base/check.h"
 #include "db/base/mutex.h"
 #include "db/client/connect.h"
-#include "db/rpc/admin_calls.h"
-#include "db/rpc/host_calls.h"
+#include "db/rpc/control_service.h"
+#include "db/rpc/doorman.h"
 #include "db/rpc/poller.h"
+#include "db/rpc/secure_grpc.h"
 #include "db/rpc/server_stream.h"
 #include "db/rpc/table_service.h"
 #include "stoa/status.h"
@@ -28,9 +27,6 @@ namespace stoa::rpc {
 namespace {
 
 constexpr absl::Duration kDrainTime = absl::Seconds(1);
-// For admin and Tables calls. Further ones are RESOURCE_EXHAUSTED.
-constexpr int kBlockingThreads = 512;
-constexpr int kKeepaliveMs = 60'000;
 
 // Pollers take turns at one epoll set, so one too many costs a wake-up for each
 // message. The other cores are for the log, flushes and compactions.
@@ -38,57 +34,14 @@ unsigned PollerCount() {
   return std::max(1U, std::thread::hardware_concurrency() / 2);
 }
 
-class ControlService final : public v1::Control::Service {
- public:
-  ControlService(const ClusterRole& role, Admin& admin)
-      : role_(role), admin_(role.master != nullptr ? *role.master : admin) {}
-
-  grpc::Status Hello(grpc::ServerContext* /*context*/,
-                     const v1::HelloRequest* /*request*/,
-                     v1::HelloReply* reply) override {
-    reply->set_version(std::string(Version()));
-    reply->set_cluster(role_.cluster);
-    return grpc::Status::OK;
-  }
-  grpc::Status Administer(grpc::ServerContext* /*context*/,
-                          const v1::AdminRequest* request,
-                          v1::AdminReply* reply) override {
-    *reply = RunAdminRequest(*request, admin_);
-    return grpc::Status::OK;
-  }
-  grpc::Status Direct(grpc::ServerContext* /*context*/,
-                      const v1::HostRequest* request,
-                      v1::HostReply* reply) override {
-    if (role_.host == nullptr) {
-      return {grpc::StatusCode::UNIMPLEMENTED,
-              "this is no region server of a cluster"};
-    }
-    *reply = RunHostRequest(*request, *role_.host);
-    return grpc::Status::OK;
-  }
-
- private:
-  const ClusterRole& role_;
-  Admin& admin_;
-};
-
-void Configure(grpc::ServerBuilder& builder) {
-  builder.SetMaxReceiveMessageSize(kMessageBytes);
-  builder.SetResourceQuota(
-      grpc::ResourceQuota().SetMaxThreads(kBlockingThreads));
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMs);
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
-}
-
 class GrpcServer final : public Server {
  public:
   GrpcServer(std::shared_ptr<Transport> node, std::vector<Endpoint> endpoints,
-             ClusterRole role)
+             ClusterRole role, Security security)
       : node_(std::move(node)),
         endpoints_(std::move(endpoints)),
-        role_(std::move(role)) {}
+        role_(std::move(role)),
+        security_(std::move(security)) {}
   ~GrpcServer() override;
 
   absl::Status Listen();
@@ -102,16 +55,27 @@ class GrpcServer final : public Server {
   };
 
   void AwaitStream() ABSL_LOCKS_EXCLUDED(mu_);
+  void Admit(std::shared_ptr<ServerStream> stream, Poller& poller);
   void Forget(uint64_t stream) ABSL_LOCKS_EXCLUDED(mu_);
 
   const std::shared_ptr<Transport> node_;
   std::vector<Endpoint> endpoints_;
   const ClusterRole role_;
-  ControlService control_{role_, node_->admin()};
-  const std::unique_ptr<grpc::Service> tables_ =
-      NewTableService(Connect(node_));
-  v1::Regions::AsyncService regions_;
+  const Security security_;
+  const std::function<absl::StatusOr<bool>()> requires_login_ =
+      [this]() -> absl::StatusOr<bool> {
+    if (security_.protection.always_requires_login) return true;
+    return security_.logins_are_on();
+  };
+  const Database database_ = Connect(node_);
   std::vector<std::unique_ptr<Poller>> pollers_;
+  Doorman doorman_{database_, {requires_login_, security_.server_token}};
+  const std::unique_ptr<grpc::Service> control_ = NewControlService(
+      role_, role_.master != nullptr ? *role_.master : node_->admin(), doorman_,
+      requires_login_);
+  const std::unique_ptr<grpc::Service> tables_ =
+      NewTableService(database_, doorman_);
+  v1::Regions::AsyncService regions_;
   std::unique_ptr<grpc::Server> server_;
   std::future<void> shutdown_;
 
@@ -124,14 +88,18 @@ class GrpcServer final : public Server {
 
 absl::Status GrpcServer::Listen() {
   grpc::ServerBuilder builder;
-  Configure(builder);
+  ConfigureServer(builder);
+  builder.SetMaxReceiveMessageSize(kMessageBytes);
   std::vector<int> ports(endpoints_.size());
   for (size_t i = 0; i < endpoints_.size(); ++i) {
     STOA_RETURN_IF_ERROR(endpoints_[i].CheckCanListen());
-    builder.AddListeningPort(endpoints_[i].Uri(),
-                             grpc::InsecureServerCredentials(), &ports[i]);
+    builder.AddListeningPort(
+        endpoints_[i].Uri(),
+        ServerCredentials(endpoints_[i].is_tcp() ? security_.protection.tls
+                                                 : auth::TlsText()),
+        &ports[i]);
   }
-  builder.RegisterService(&control_);
+  builder.RegisterService(control_.get());
   builder.RegisterService(tables_.get());
   builder.RegisterService(&regions_);
   std::vector<std::unique_ptr<grpc::ServerCompletionQueue>> queues(
@@ -171,12 +139,23 @@ void GrpcServer::AwaitStream() {
   streams_[id] = {stream, &poller};
   ServerStream& bound = *stream;
   auto* queue = static_cast<grpc::ServerCompletionQueue*>(&poller.queue());
-  regions_.RequestExchange(&bound.context(), &bound.rpc(), queue, queue,
-                           Then([this, stream = std::move(stream)](bool ok) {
-                             if (!ok) return;
-                             AwaitStream();
-                             stream->Start();
-                           }));
+  regions_.RequestExchange(
+      &bound.context(), &bound.rpc(), queue, queue,
+      Then([this, stream = std::move(stream), &poller](bool ok) {
+        if (!ok) return;
+        AwaitStream();
+        Admit(stream, poller);
+      }));
+}
+
+void GrpcServer::Admit(std::shared_ptr<ServerStream> stream, Poller& poller) {
+  const grpc::ServerContext& context = stream->context();
+  doorman_.Issue(context, [stream = std::move(stream),
+                           &poller](Doorman::TicketOr ticket) mutable {
+    poller.Post([stream = std::move(stream), ticket = std::move(ticket)] {
+      stream->Start(ticket);
+    });
+  });
 }
 
 void GrpcServer::Forget(uint64_t stream) {
@@ -213,10 +192,11 @@ GrpcServer::~GrpcServer() {
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(
     std::shared_ptr<Transport> node, std::vector<Endpoint> endpoints,
-    ClusterRole role) {
+    ClusterRole role, Security security) {
   STOA_CHECK(!endpoints.empty());
-  auto server = std::make_unique<GrpcServer>(
-      std::move(node), std::move(endpoints), std::move(role));
+  auto server =
+      std::make_unique<GrpcServer>(std::move(node), std::move(endpoints),
+                                   std::move(role), std::move(security));
   STOA_RETURN_IF_ERROR(server->Listen());
   return server;
 }

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "db/auth/tls.h"
 #include "db/protocol/transport.h"
 #include "db/rpc/endpoint.h"
 
@@ -18,7 +20,15 @@ struct ClusterRole {
   Admin* master = nullptr;
 };
 
-// Serves a database over gRPC, without TLS or logins.
+// How a server's TCP ports are protected.
+struct Security {
+  auth::Protection protection;
+  // Whether logins are switched on. Must not block for long.
+  std::function<absl::StatusOr<bool>()> logins_are_on = [] { return false; };
+  std::string server_token;  // A cluster's.
+};
+
+// Serves a database over gRPC.
 class Server {
  public:
   // What `role` leaves open goes to `node`; calls to regions go to its
@@ -26,7 +36,7 @@ class Server {
   // stale one, and is for this user alone.
   static absl::StatusOr<std::unique_ptr<Server>> Start(
       std::shared_ptr<Transport> node, std::vector<Endpoint> endpoints,
-      ClusterRole role = {});
+      ClusterRole role = {}, Security security = {});
 
   // Drains, then waits for the node to finish every call that it was given.
   virtual ~Server() = default;

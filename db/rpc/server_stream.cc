@@ -8,6 +8,7 @@
 #include "db/base/cork.h"
 #include "db/rpc/call_codec.h"
 #include "db/rpc/poller.h"
+#include "db/rpc/secure_grpc.h"
 
 namespace stoa::rpc {
 namespace {
@@ -75,7 +76,10 @@ ServerStream::ServerStream(DataService& service) : service_(service) {}
 
 ServerStream::~ServerStream() = default;
 
-void ServerStream::Start() {
+void ServerStream::Start(
+    absl::StatusOr<std::shared_ptr<const auth::Ticket>> ticket) {
+  if (!ticket.ok()) return End(ticket.status());
+  ticket_ = *std::move(ticket);
   rpc_.Write(*replies_, Then([self = shared_from_this()](bool ok) {
     self->greeted_ = true;
     self->stopping_ |= !ok;
@@ -91,15 +95,15 @@ void ServerStream::Stop() {
 void ServerStream::Advance() {
   if (!greeted_ || ended_) return;
   if (stopping_) {
-    if (held_calls_ > 0) return;
-    ended_ = true;
-    rpc_.Finish({grpc::StatusCode::UNAVAILABLE, "the server ended the stream"},
-                Then([self = shared_from_this()](bool) {}));
+    if (held_calls_ == 0)
+      End(absl::UnavailableError("the server ended the stream"));
     return;
   }
   if (reading_) return;
   SubmitCalls();
   if (next_call_ < CallCount(*calls_) || !HasRoom()) return;
+  // Its calls have been refused. The client's next stream shows the login anew.
+  if (ticket_->lapsed()) return Stop();
   calls_.Recycle(std::exchange(batch_bytes_, 0));
   next_call_ = 0;
   reading_ = true;
@@ -110,10 +114,16 @@ void ServerStream::Advance() {
   }));
 }
 
+void ServerStream::End(const absl::Status& reason) {
+  ended_ = true;
+  rpc_.Finish(ToGrpc(reason), Then([self = shared_from_this()](bool) {}));
+}
+
 void ServerStream::SubmitCalls() {
   const Cork cork;
   while (next_call_ < CallCount(*calls_) && HasRoom()) {
     auto* call = new ServedCall(shared_from_this());  // Until its Finish.
+    call->permit = ticket_.get();
     call->reply.status =
         TakeCall(*calls_, next_call_++, filters_, call->envelope, *call);
     batch_bytes_ += call->envelope.bytes;

@@ -9,6 +9,7 @@
 #include <memory>
 #include <vector>
 
+#include "db/auth/ticket.h"
 #include "db/base/mutex.h"
 #include "db/protocol/data_service.h"
 #include "db/rpc/model_codec.h"
@@ -33,7 +34,8 @@ class ServerStream : public std::enable_shared_from_this<ServerStream> {
   Rpc& rpc() { return rpc_; }
 
   // The rest is for the poller's thread.
-  void Start();
+  // Without a ticket, it ends at once with the reason.
+  void Start(absl::StatusOr<std::shared_ptr<const auth::Ticket>> ticket);
   // Takes no more calls, and ends once those that it has are answered.
   void Stop();
 
@@ -41,6 +43,7 @@ class ServerStream : public std::enable_shared_from_this<ServerStream> {
   class ServedCall;
 
   void Advance();
+  void End(const absl::Status& reason);
   void SubmitCalls();
   bool HasRoom() const;
 
@@ -56,6 +59,7 @@ class ServerStream : public std::enable_shared_from_this<ServerStream> {
   std::atomic<int64_t> held_bytes_ = 0;
 
   // The poller's.
+  std::shared_ptr<const auth::Ticket> ticket_;
   Reused<v1::CallBatch> calls_;
   int next_call_ = 0;  // In calls_.
   int64_t batch_bytes_ = 0;

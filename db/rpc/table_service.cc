@@ -9,19 +9,12 @@
 #include "absl/time/clock.h"
 #include "db/base/mutex.h"
 #include "db/rpc/model_codec.h"
+#include "db/rpc/secure_grpc.h"
 #include "stoa/status.h"
 #include "stoa/v1/services.grpc.pb.h"
 
 namespace stoa::rpc {
 namespace {
-
-// A status travels in a header, of which clients accept 8 KB after escaping.
-constexpr size_t kStatusMessageBytes = 2000;
-
-grpc::Status ToGrpc(const absl::Status& status) {
-  return {static_cast<grpc::StatusCode>(status.code()),
-          std::string(status.message().substr(0, kStatusMessageBytes))};
-}
 
 CallOptions OptionsOf(const grpc::ServerContext& context) {
   CallOptions options;
@@ -39,26 +32,30 @@ absl::StatusOr<CellSpec> CellsOf(const v1::CellSpec& from) {
 
 class TableService final : public v1::Tables::Service {
  public:
-  explicit TableService(Database database) : database_(std::move(database)) {}
+  TableService(Database database, Doorman& doorman)
+      : database_(std::move(database)), doorman_(doorman) {}
 
   grpc::Status Get(grpc::ServerContext* context, const v1::GetRequest* request,
                    v1::Row* reply) override {
-    return ToGrpc(RunGet(*request, OptionsOf(*context), *reply));
+    return ToGrpc(RunGet(*context, *request, *reply));
   }
   grpc::Status Mutate(grpc::ServerContext* context,
                       const v1::MutateRequest* request,
                       v1::MutateReply* reply) override {
-    return ToGrpc(RunMutate(*request, OptionsOf(*context), *reply));
+    return ToGrpc(RunMutate(*context, *request, *reply));
   }
   grpc::Status Scan(grpc::ServerContext* context,
                     const v1::ScanRequest* request,
                     grpc::ServerWriter<v1::Row>* rows) override {
-    return ToGrpc(RunScan(*request, OptionsOf(*context), *rows));
+    return ToGrpc(RunScan(*context, *request, *rows));
   }
 
  private:
-  // A handle follows its name, so it stays good through drop and create.
-  absl::StatusOr<Table> Find(const std::string& name) ABSL_LOCKS_EXCLUDED(mu_) {
+  // The table, if the user has these rights on it. A handle follows its name,
+  // so it stays good through drop and create.
+  absl::StatusOr<Table> Find(const std::string& name, const User& user,
+                             Rights needed) ABSL_LOCKS_EXCLUDED(mu_) {
+    STOA_RETURN_IF_ERROR(user.Check(needed, name));
     {
       const MutexLock lock(mu_);
       if (const auto found = tables_.find(name); found != tables_.end()) {
@@ -71,24 +68,30 @@ class TableService final : public v1::Tables::Service {
     return table;
   }
 
-  absl::Status RunGet(const v1::GetRequest& request, CallOptions options,
-                      v1::Row& reply) {
+  absl::Status RunGet(const grpc::ServerContext& context,
+                      const v1::GetRequest& request, v1::Row& reply) {
+    STOA_ASSIGN_OR_RETURN(const User user, doorman_.Admit(context));
+    STOA_ASSIGN_OR_RETURN(const Table table,
+                          Find(request.table(), user, Rights::kRead));
     STOA_ASSIGN_OR_RETURN(CellSpec cells, CellsOf(request.cells()));
-    STOA_ASSIGN_OR_RETURN(const Table table, Find(request.table()));
-    STOA_ASSIGN_OR_RETURN(const std::optional<Row> row,
-                          table.Get(request.row(), std::move(cells), options));
+    STOA_ASSIGN_OR_RETURN(
+        const std::optional<Row> row,
+        table.Get(request.row(), std::move(cells), OptionsOf(context)));
     if (row) Encode(*row, reply);
     return absl::OkStatus();
   }
 
-  absl::Status RunMutate(v1::MutateRequest request, CallOptions options,
-                         v1::MutateReply& reply) {
+  absl::Status RunMutate(const grpc::ServerContext& context,
+                         v1::MutateRequest request, v1::MutateReply& reply) {
+    STOA_ASSIGN_OR_RETURN(const User user, doorman_.Admit(context));
+    CallOptions options = OptionsOf(context);
     FilterCache filters;
     RowMutation mutation;
     STOA_RETURN_IF_ERROR(
         Decode(*request.mutable_mutation(), filters, mutation));
     STOA_RETURN_IF_ERROR(Decode(request.durability(), options.durability));
-    STOA_ASSIGN_OR_RETURN(const Table table, Find(request.table()));
+    STOA_ASSIGN_OR_RETURN(const Table table, Find(request.table(), user,
+                                                  auth::RightsFor(mutation)));
     STOA_ASSIGN_OR_RETURN(const WriteResult result,
                           table.Mutate(std::move(mutation), options));
     reply.set_applied(result.applied);
@@ -96,10 +99,13 @@ class TableService final : public v1::Tables::Service {
     return absl::OkStatus();
   }
 
-  absl::Status RunScan(const v1::ScanRequest& request, CallOptions options,
+  absl::Status RunScan(const grpc::ServerContext& context,
+                       const v1::ScanRequest& request,
                        grpc::ServerWriter<v1::Row>& rows) {
+    STOA_ASSIGN_OR_RETURN(const User user, doorman_.Admit(context));
+    STOA_ASSIGN_OR_RETURN(const Table table,
+                          Find(request.table(), user, Rights::kRead));
     STOA_ASSIGN_OR_RETURN(CellSpec cells, CellsOf(request.cells()));
-    STOA_ASSIGN_OR_RETURN(const Table table, Find(request.table()));
     ScanSpec spec{.start = request.start(),
                   .stop = request.stop(),
                   .prefix = request.prefix(),
@@ -111,7 +117,7 @@ class TableService final : public v1::Tables::Service {
                   .filter = std::move(cells.filter),
                   .cells_per_piece = request.cells_per_piece()};
     for (const absl::StatusOr<Row>& row :
-         table.Scan(std::move(spec), options)) {
+         table.Scan(std::move(spec), OptionsOf(context))) {
       STOA_RETURN_IF_ERROR(row.status());
       v1::Row message;
       Encode(*row, message);
@@ -121,14 +127,16 @@ class TableService final : public v1::Tables::Service {
   }
 
   const Database database_;
+  Doorman& doorman_;
   Mutex mu_;
   absl::flat_hash_map<std::string, Table> tables_ ABSL_GUARDED_BY(mu_);
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewTableService(Database database) {
-  return std::make_unique<TableService>(std::move(database));
+std::unique_ptr<grpc::Service> NewTableService(Database database,
+                                               Doorman& doorman) {
+  return std::make_unique<TableService>(std::move(database), doorman);
 }
 
 }  // namespace stoa::rpc

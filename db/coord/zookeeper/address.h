@@ -24,6 +24,7 @@ struct Address {
 
   std::vector<Host> hosts;
   std::string base = "/stoa";
+  std::string password;  // As in ZooKeeperOptions.
 };
 
 }  // namespace stoa::zk

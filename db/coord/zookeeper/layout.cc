@@ -89,9 +89,20 @@ absl::Status EnsureLayout(Znodes& znodes) {
   if (absl::Status found = CheckLayout(znodes); !absl::IsNotFound(found)) {
     STOA_RETURN_IF_ERROR(found);
   }
+  // An empty base may have been made for us, with rules that we cannot change.
+  if (const auto base = znodes.List(""); base.ok() && base->children.empty()) {
+    znodes.Claim("").IgnoreError();
+  }
   // kServers is last: a client that finds it finds the others.
   for (const char* folder : {kDraining, kMeta, kMasters, kStopped, kServers}) {
-    if (znodes.Get(folder).ok()) continue;
+    // One that someone else made in advance would be open to its maker.
+    const absl::Status claimed = znodes.Claim(folder);
+    if (claimed.ok()) continue;
+    if (absl::IsPermissionDenied(claimed)) {
+      return absl::PermissionDeniedError(
+          "it belongs to a cluster with another root; check --root, or use "
+          "another znode");
+    }
     const auto create = [&] {
       return znodes.Ensure(folder, kFormat, Znodes::Kind::kPersistent);
     };

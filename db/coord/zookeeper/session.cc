@@ -45,6 +45,19 @@ Znode Describe(const Stat* stat) {
           .owner = stat->ephemeralOwner};
 }
 
+// All rights for whoever has our password, and `others_rights` for anyone.
+struct Acl {
+  Acl(bool has_password, int others_rights)
+      : entries{{has_password ? others_rights : ZOO_PERM_ALL,
+                 ZOO_ANYONE_ID_UNSAFE},
+                {ZOO_PERM_ALL, ZOO_AUTH_IDS}},
+        list{has_password ? 2 : 1, entries} {}
+  Acl(const Acl&) = delete;
+
+  ACL entries[2];
+  ACL_vector list;
+};
+
 void LogForLibrary(const char* message) {
   Log(LogLevel::kDebug, "libzookeeper: %s", message);
 }
@@ -106,7 +119,7 @@ absl::StatusOr<std::shared_ptr<Session>> Session::Open(const Address& address,
   if (servers.size() % 2 == 0) servers.push_back(servers.front());
 
   auto session =
-      std::make_shared<Session>(address.base, timeout, std::move(listener));
+      std::make_shared<Session>(address, timeout, std::move(listener));
   const MutexLock lock(session->handle_mu_);
   session->handle_ =
       zookeeper_init2(absl::StrJoin(servers, ",").c_str(), OnEvent,
@@ -117,11 +130,21 @@ absl::StatusOr<std::shared_ptr<Session>> Session::Open(const Address& address,
         absl::ErrnoToStatus(errno, "cannot open a session").message());
   }
   zoo_set_servers_resolution_delay(session->handle_, -1);
+  // The library sends it first on each connection.
+  if (const std::string login = "stoa:" + address.password;
+      session->has_password_) {
+    const int error =
+        zoo_add_auth(session->handle_, "digest", login.data(),
+                     static_cast<int>(login.size()), nullptr, nullptr);
+    if (error != ZOK) return ToStatus(error, address.base);
+  }
   return session;
 }
 
-Session::Session(std::string base, absl::Duration timeout, Listener listener)
-    : base_(std::move(base)),
+Session::Session(const Address& address, absl::Duration timeout,
+                 Listener listener)
+    : base_(address.base),
+      has_password_(!address.password.empty()),
       listener_(std::move(listener)),
       state_{.timeout = timeout, .since = Lease::Now()} {}
 
@@ -206,7 +229,7 @@ absl::StatusOr<Znode> Session::Run(const std::string& path,
 }
 
 std::string Znodes::Absolute(const std::string& path) const {
-  return absl::StrCat(session_->base_, "/", path);
+  return absl::StrCat(session_->base_, path.empty() ? "" : "/", path);
 }
 
 absl::StatusOr<Znode> Znodes::Get(const std::string& path, Watch watch) {
@@ -234,22 +257,22 @@ absl::StatusOr<Znode> Znodes::Set(const std::string& path,
 }
 
 absl::StatusOr<Znode> Znodes::CreateAbsolute(const std::string& path,
-                                             const std::string& data,
-                                             Kind kind) {
+                                             const std::string& data, Kind kind,
+                                             int others_rights) {
+  const Acl acl(session_->has_password_, others_rights);
   const int modes[] = {ZOO_PERSISTENT, ZOO_EPHEMERAL, ZOO_EPHEMERAL_SEQUENTIAL};
   return session_->Run(
       path, patience_, [&](auto* handle, auto* at, auto* call) {
-        return zoo_acreate(handle, at, data.data(), data.size(),
-                           &ZOO_OPEN_ACL_UNSAFE, modes[static_cast<int>(kind)],
-                           call->OnPath, call);
+        return zoo_acreate(handle, at, data.data(), data.size(), &acl.list,
+                           modes[static_cast<int>(kind)], call->OnPath, call);
       });
 }
 
 absl::StatusOr<Znode> Znodes::Create(const std::string& path,
                                      const std::string& data, Kind kind) {
-  STOA_ASSIGN_OR_RETURN(Znode created,
-                        CreateAbsolute(Absolute(path), data, kind));
-  created.path.erase(0, Absolute("").size());
+  STOA_ASSIGN_OR_RETURN(
+      Znode created, CreateAbsolute(Absolute(path), data, kind, ZOO_PERM_READ));
+  created.path.erase(0, session_->base_.size() + 1);
   return created;
 }
 
@@ -265,10 +288,25 @@ absl::Status Znodes::EnsureBase() {
   // Only the last answer counts: we may lack rights to ancestors that exist.
   for (size_t end = 0; end != std::string::npos;) {
     end = base.find('/', end + 1);
-    status =
-        CreateAbsolute(base.substr(0, end), "", Kind::kPersistent).status();
+    // Other clusters may come to live below an ancestor.
+    const int others_rights =
+        ZOO_PERM_READ | (end == std::string::npos ? 0 : ZOO_PERM_CREATE);
+    status = CreateAbsolute(base.substr(0, end), "", Kind::kPersistent,
+                            others_rights)
+                 .status();
   }
   return absl::IsAlreadyExists(status) ? absl::OkStatus() : status;
+}
+
+absl::Status Znodes::Claim(const std::string& path) {
+  Acl acl(session_->has_password_, ZOO_PERM_READ);
+  return session_
+      ->Run(Absolute(path), patience_,
+            [&](auto* handle, auto* at, auto* call) {
+              return zoo_aset_acl(handle, at, /*version=*/-1, &acl.list,
+                                  call->OnDone, call);
+            })
+      .status();
 }
 
 absl::Status Znodes::Remove(const std::string& path) {

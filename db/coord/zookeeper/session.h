@@ -59,7 +59,7 @@ class Session {
   static absl::StatusOr<std::shared_ptr<Session>> Open(const Address& address,
                                                        absl::Duration timeout,
                                                        Listener listener);
-  Session(std::string base, absl::Duration timeout, Listener listener);
+  Session(const Address& address, absl::Duration timeout, Listener listener);
   ~Session() { End(); }
 
   State state() const ABSL_LOCKS_EXCLUDED(mu_);
@@ -80,6 +80,7 @@ class Session {
                             Send send) ABSL_LOCKS_EXCLUDED(mu_, handle_mu_);
 
   const std::string base_;
+  const bool has_password_;
   const Listener listener_;
 
   Mutex handle_mu_;  // Never taken on the library's threads.
@@ -113,6 +114,9 @@ class Znodes {
                       Kind kind);
   // Creates the base znode and those above it.
   absl::Status EnsureBase();
+  // Gives a znode the ACL that Create would, which takes the right to. An empty
+  // path is the base znode.
+  absl::Status Claim(const std::string& path);
   // The znode may be gone already.
   absl::Status Remove(const std::string& path);
   // Later reads see all that was written before this call.
@@ -121,7 +125,8 @@ class Znodes {
  private:
   std::string Absolute(const std::string& path) const;
   absl::StatusOr<Znode> CreateAbsolute(const std::string& path,
-                                       const std::string& data, Kind kind);
+                                       const std::string& data, Kind kind,
+                                       int others_rights);
 
   const std::shared_ptr<Session> session_;
   const Patience& patience_;

@@ -92,7 +92,11 @@ bool Replicas::Run(Call& call, bool may_block) {
   std::shared_ptr<Secondary> secondary;
   if (std::holds_alternative<FollowRequest>(call.request)) {
     if (const std::shared_ptr<Feed> feed = FindFeed(PrimaryOf(call.region))) {
-      feed->Submit(call);
+      if (call.IsPermitted(feed->hosted().table())) {
+        feed->Submit(call);
+      } else {
+        call.Finish();
+      }
       return true;
     }
   } else if (!std::holds_alternative<WriteRequest>(call.request)) {

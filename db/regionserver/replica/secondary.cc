@@ -162,6 +162,7 @@ absl::Status Secondary::Apply(const FollowCall& call) {
 }
 
 bool Secondary::Read(Call& call, bool may_block) {
+  if (!call.IsPermitted(table_)) return true;
   Shown shown;
   {
     const MutexLock lock(mu_);
@@ -218,7 +219,7 @@ absl::Status Secondary::Scan(Call& call, const Shown& shown, bool may_block) {
         ReadPoint{shown.position, engine.clock.NowMillis()}, engine.mob);
   } else {
     if (!request.close && !may_block) return WouldBlock();
-    open = scanners_.Take(request.scanner);
+    open = scanners_.Take(call);
     if (request.close) return absl::OkStatus();
     if (!open || open->next_page != request.page) {
       return absl::UnavailableError("it has dropped the scanner");
