@@ -40,7 +40,7 @@ void KeySpan::KeepBefore(absl::string_view bytes, bool inclusive) {
 }
 
 void KeySpan::KeepPast(absl::string_view row, bool reverse) {
-  const std::string key(absl::ClippedSubstr(row, salt_bytes()));
+  const std::string key(absl::ClippedSubstr(row, salts_ > 0 ? 1 : 0));
   Narrow(range_,
          reverse ? KeyRange{.stop = key} : KeyRange{.start = KeyAfter(key)});
 }

@@ -27,7 +27,6 @@ class KeySpan {
 
   // The row keys: one range for each salt that may have any.
   std::vector<KeyRange> Ranges() const;
-  size_t salt_bytes() const { return salts_ > 0 ? 1 : 0; }
 
  private:
   std::string prefix_;

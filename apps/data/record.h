@@ -1,0 +1,107 @@
+#pragma once
+
+#include <iterator>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "apps/data/column.h"
+#include "apps/data/key.h"
+#include "apps/data/merged_scan.h"
+#include "stoa/row.h"
+
+namespace stoa::apps::data {
+
+template <typename K>
+class Records;
+
+// A row with its key decoded. A copy stands on its own.
+template <typename K>
+class Record {
+ public:
+  Record(K key, Row row, std::string table)
+      : key_(std::move(key)), row_(std::move(row)), table_(std::move(table)) {}
+
+  const K& key() const { return key_; }
+  const Row& row() const { return row_; }
+
+  // As Column's, and errors name the table.
+  template <typename T>
+  absl::StatusOr<T> Get(const Column<T>& column) const {
+    return column.Get(row_, table_);
+  }
+  template <typename T>
+  absl::StatusOr<std::optional<T>> Find(const Column<T>& column) const {
+    return column.Find(row_, table_);
+  }
+  template <typename T>
+  absl::StatusOr<T> GetOr(const Column<T>& column,
+                          std::type_identity_t<T> fallback) const {
+    return column.GetOr(row_, std::move(fallback), table_);
+  }
+
+ private:
+  friend class Records<K>;  // Moves one Record along a scan.
+
+  K key_;
+  Row row_;
+  std::string table_;
+};
+
+// The records of a scan, fetched as they are iterated; for one thread and one
+// pass. An error, such as a row key of another layout, is the last item.
+template <typename K>
+class Records {
+ public:
+  class Iterator {
+   public:
+    explicit Iterator(Records& records) : records_(&records) {}
+
+    const absl::StatusOr<Record<K>>& operator*() const {
+      return records_->current_;
+    }
+    const absl::StatusOr<Record<K>>* operator->() const { return &**this; }
+    Iterator& operator++() {
+      ended_ = !records_->Advance();
+      return *this;
+    }
+    bool operator==(std::default_sentinel_t /*end*/) const { return ended_; }
+
+   private:
+    Records* records_;
+    bool ended_ = false;
+  };
+
+  Records(const Table& table, const Range<K>& range, const ScanOptions& options)
+      : rows_(table, range.span(), options),
+        current_(Record<K>(K(), Row(), table.name())) {}
+
+  // Call once.
+  Iterator begin() { return ++Iterator(*this); }
+  static std::default_sentinel_t end() { return {}; }
+
+ private:
+  bool Advance() {
+    if (!current_.ok()) return false;
+    const absl::StatusOr<Row>* const row = rows_.Next();
+    if (row == nullptr) return false;
+    if (row->ok() && current_->key_.Read((*row)->key())) [[likely]] {
+      current_->row_ = **row;
+    } else {
+      Fail(*row);
+    }
+    return true;
+  }
+  void Fail(const absl::StatusOr<Row>& row) {
+    current_ = row.ok() ? internal::NotAKey(row->key(), K::Layout(),
+                                            current_->table_)
+                        : row.status();
+  }
+
+  internal::MergedScan rows_;
+  absl::StatusOr<Record<K>> current_;
+};
+
+}  // namespace stoa::apps::data
