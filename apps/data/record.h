@@ -95,9 +95,9 @@ class Records {
     return true;
   }
   void Fail(const absl::StatusOr<Row>& row) {
-    current_ = row.ok() ? internal::NotAKey(row->key(), K::Layout(),
-                                            current_->table_)
-                        : row.status();
+    current_ =
+        row.ok() ? internal::NotAKey(row->key(), K::Layout(), current_->table_)
+                 : row.status();
   }
 
   internal::MergedScan rows_;
