@@ -99,6 +99,21 @@ absl::Status ParseValue(absl::string_view text, absl::Duration& value) {
   return absl::OkStatus();
 }
 
+absl::Status ParseValue(absl::string_view text, absl::Time& value) {
+  for (const char* clock :
+       {"", "%ET%H:%M", " %H:%M", "%ET%H:%M:%E*S", " %H:%M:%E*S"}) {
+    for (const char* offset : {"", " %Ez"}) {
+      if (absl::ParseTime(absl::StrCat("%E4Y-%m-%d", clock, offset), text,
+                          &value, nullptr) &&
+          value != absl::InfinitePast() && value != absl::InfiniteFuture()) {
+        return absl::OkStatus();
+      }
+    }
+  }
+  return absl::InvalidArgumentError(
+      "expected a time such as 2026-03-01 or 2026-03-01T12:30:00Z");
+}
+
 std::string DefaultText(const absl::Duration& value) {
   if (value == absl::InfiniteDuration()) return "";
   if (value >= kDay && value % kDay == absl::ZeroDuration()) {

@@ -33,6 +33,9 @@ absl::Status ParseValue(absl::string_view text, ByteSize& value);
 absl::Status ParseValue(absl::string_view text, NameValue& value);
 // Written as 30d, 12h, 1h30m, 0.5s or "2 weeks". It is never negative.
 absl::Status ParseValue(absl::string_view text, absl::Duration& value);
+// Written as 2026-03-01, "2026-03-01 12:30" or 2026-03-01T12:30:05.25+01:00.
+// Without an offset it is in UTC.
+absl::Status ParseValue(absl::string_view text, absl::Time& value);
 
 template <std::integral T>
 absl::Status ParseValue(absl::string_view text, T& value) {
