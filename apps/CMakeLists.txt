@@ -9,3 +9,9 @@ if(GTest_FOUND)
   target_link_libraries(stoa_testing INTERFACE stoa_apps GTest::gtest GTest::gmock)
   add_library(Stoa::testing ALIAS stoa_testing)
 endif()
+
+# The starter app is a project of its own.
+file(GLOB starter_sources CONFIGURE_DEPENDS starter/*.cc)
+get_property(sources TARGET stoa_apps PROPERTY SOURCES)
+list(REMOVE_ITEM sources ${starter_sources})
+set_property(TARGET stoa_apps PROPERTY SOURCES ${sources})
