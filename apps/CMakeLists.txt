@@ -1,14 +1,11 @@
-pkg_check_modules(uuid REQUIRED IMPORTED_TARGET GLOBAL uuid)
-stoa_library(apps PUBLIC stoa_api PRIVATE stoa_base stoa_node CLI11::CLI11 PkgConfig::uuid)
+stoa_library(apps PUBLIC stoa_api PRIVATE stoa_base stoa_node CLI11::CLI11 StoaDep::uuid)
 add_library(Stoa::apps ALIAS stoa_apps)
 
 # Headers alone, so that only a project that has tests needs GoogleTest.
-find_package(GTest CONFIG QUIET)
-if(GTest_FOUND)
-  add_library(stoa_testing INTERFACE)
-  target_link_libraries(stoa_testing INTERFACE stoa_apps GTest::gtest GTest::gmock)
-  add_library(Stoa::testing ALIAS stoa_testing)
-endif()
+stoa_look_for(ignored GTest)
+add_library(stoa_testing INTERFACE)
+target_link_libraries(stoa_testing INTERFACE stoa_apps GTest::gtest GTest::gmock)
+add_library(Stoa::testing ALIAS stoa_testing)
 
 # The starter app is a project of its own.
 file(GLOB starter_sources CONFIGURE_DEPENDS starter/*.cc)

@@ -1,5 +1,3 @@
-find_package(GTest CONFIG REQUIRED)
-
 add_subdirectory(support)
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */CMakeLists.txt)
 list(TRANSFORM suites REPLACE "/CMakeLists.txt" "")

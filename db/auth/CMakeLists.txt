@@ -1,5 +1,3 @@
-pkg_check_modules(sodium REQUIRED IMPORTED_TARGET GLOBAL libsodium)
-pkg_check_modules(crypto REQUIRED IMPORTED_TARGET GLOBAL libcrypto)
 stoa_library(auth
   PUBLIC stoa_protocol
-  PRIVATE stoa_catalog stoa_client PkgConfig::sodium PkgConfig::crypto)
+  PRIVATE stoa_client stoa_meta_rows StoaDep::sodium StoaDep::crypto)

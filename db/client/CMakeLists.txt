@@ -1,1 +1,1 @@
-stoa_library(client PUBLIC stoa_protocol PRIVATE stoa_catalog)
+stoa_library(client PUBLIC stoa_protocol PRIVATE stoa_meta_rows)

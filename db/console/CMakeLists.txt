@@ -1,4 +1,6 @@
-pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
+if(NOT STOA_BUILD_PROGRAMS)
+  return()
+endif()
 
-stoa_library(console PUBLIC stoa_apps PRIVATE stoa_node PkgConfig::libedit)
+stoa_library(console PUBLIC stoa_apps PRIVATE stoa_node StoaDep::edit)
 stoa_program(stoa PRIVATE stoa_console)

@@ -1,2 +1,1 @@
-pkg_check_modules(codecs REQUIRED IMPORTED_TARGET GLOBAL liblz4 libzstd snappy zlib)
-stoa_library(engine PUBLIC stoa_fs stoa_model PRIVATE PkgConfig::codecs)
+stoa_library(engine PUBLIC stoa_fs stoa_model PRIVATE StoaDep::lz4 StoaDep::zstd StoaDep::snappy StoaDep::zlib)

@@ -3,27 +3,19 @@
 #include <utility>
 #include <variant>
 
+#include "absl/strings/str_cat.h"
 #include "db/client/connect.h"
 #include "db/coord/zookeeper_coordinator.h"
 #include "db/node/address.h"
-#include "db/node/folder_owner.h"
+#include "db/node/open_folder.h"
 #include "db/rpc/cluster_transport.h"
 #include "db/rpc/remote_transport.h"
+#include "stoa/bytes.h"
 #include "stoa/database.h"
 #include "stoa/status.h"
 
 namespace stoa {
 namespace {
-
-absl::StatusOr<std::shared_ptr<Transport>> OpenFolder(
-    const std::string& folder, const OpenOptions& options) {
-  STOA_ASSIGN_OR_RETURN(FolderAccess access, ReachFolder(folder, options));
-  auto* const lock = std::get_if<FolderLock>(&access);
-  if (lock == nullptr) return std::get<std::shared_ptr<Transport>>(access);
-  STOA_ASSIGN_OR_RETURN(const std::shared_ptr<FolderOwner> owner,
-                        FolderOwner::Start(folder, std::move(*lock), options));
-  return std::shared_ptr<Transport>(owner, &owner->node());
-}
 
 absl::StatusOr<std::shared_ptr<Transport>> OpenCluster(
     const ClusterAddress& cluster, const rpc::DialOptions& options) {
@@ -38,7 +30,11 @@ absl::StatusOr<std::shared_ptr<Transport>> OpenCluster(
 absl::StatusOr<std::shared_ptr<Transport>> Reach(const Address& address,
                                                  const OpenOptions& options) {
   if (const auto* folder = std::get_if<FolderAddress>(&address)) {
-    return OpenFolder(folder->path, options);
+    if (&OpenFolder != nullptr) return OpenFolder(folder->path, options);
+    return absl::FailedPreconditionError(absl::StrCat(
+        "'", Printable(folder->path),
+        "' is a folder, and this program, built with Stoa::client, cannot run "
+        "one; give stoa://host:port or zk://host:port, or link Stoa::db"));
   }
   STOA_ASSIGN_OR_RETURN(const rpc::DialOptions dial,
                         rpc::DialOptions::From(options));

@@ -4,5 +4,5 @@ stoa_protos(stoa_proto proto
 
 # Other folders include only endpoint.h, server.h and the two transports, which hide gRPC.
 stoa_library(rpc
-  PUBLIC stoa_auth stoa_coord stoa_fs stoa_protocol
-  PRIVATE stoa_client stoa_proto grpc++_reflection)
+  PUBLIC stoa_auth stoa_coord stoa_descriptor stoa_protocol
+  PRIVATE stoa_client stoa_proto StoaDep::grpc_reflection)

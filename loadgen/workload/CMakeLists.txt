@@ -1,2 +1,1 @@
-find_package(nlohmann_json CONFIG REQUIRED)
 stoa_library(loadgen_workload PUBLIC stoa_apps Threads::Threads nlohmann_json::nlohmann_json)

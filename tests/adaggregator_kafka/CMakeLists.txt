@@ -1,4 +1,3 @@
-pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka)
-stoa_test(adaggregator_kafka PRIVATE stoa_adaggregator stoa_test_peers PkgConfig::rdkafka)
+stoa_test(adaggregator_kafka PRIVATE stoa_adaggregator stoa_test_peers StoaDep::rdkafka)
 add_dependencies(adaggregator_kafka_test adaggregator)
 set_tests_properties(adaggregator_kafka PROPERTIES LABELS jvm)

@@ -1,5 +1,4 @@
-pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka)
-stoa_test(loadgen PRIVATE stoa_loadgen_compare stoa_loadgen_run stoa_node PkgConfig::rdkafka)
+stoa_test(loadgen PRIVATE stoa_loadgen_compare stoa_loadgen_run stoa_node StoaDep::rdkafka)
 add_dependencies(loadgen_test loadgen)
 
 set_tests_properties(loadgen PROPERTIES ENVIRONMENT "GTEST_FILTER=-Jvm*")
