@@ -1,3 +1,4 @@
+#include "apps/account_commands.h"
 #include "apps/program.h"
 #include "db/console/check.h"
 #include "db/console/cluster_commands.h"
@@ -10,6 +11,7 @@ int main(int argc, char** argv) {
   stoa::console::AddStartCommand(program);
   stoa::console::AddClusterCommands(program);
   stoa::console::AddCheckCommand(program);
+  stoa::apps::AddUserCommands(program);
   stoa::console::AddRightsCommands(program);
   stoa::shell::AddShellCommand(program);
   return program.Run(argc, argv);

@@ -52,10 +52,11 @@ void AwaitGrowth(absl::Span<const std::atomic<int64_t>> counts, int amount,
 
 }  // namespace
 
-CheckedLoad::CheckedLoad(const std::string& address)
-    : database_(Must(Open(address))),
+CheckedLoad::CheckedLoad(const std::string& address, const OpenOptions& options)
+    : database_(Must(Open(address, options))),
       table_(NewTable(database_, kWriters)),
-      second_clients_table_(Must(Must(Open(address)).OpenTable(kTable))) {
+      second_clients_table_(
+          Must(Must(Open(address, options)).OpenTable(kTable))) {
   for (int i = 0; i < kWriters; ++i) {
     Repeat(kStepPause, writer_steps_[i], [this, i] { return Write(i); });
   }

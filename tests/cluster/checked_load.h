@@ -23,7 +23,8 @@ class CheckedLoad {
   static constexpr char kTable[] = "load";
   static constexpr char kSharedRow[] = "shared";
 
-  explicit CheckedLoad(const std::string& address);
+  explicit CheckedLoad(const std::string& address,
+                       const OpenOptions& options = {});
   ~CheckedLoad() { Stop(); }
 
   // Waits until every writer and reader has finished a step that began after

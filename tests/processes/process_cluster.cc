@@ -57,8 +57,13 @@ ProcessCluster::~ProcessCluster() {
 }
 
 const Database& ProcessCluster::database() {
-  if (!database_) database_ = Must(Open(address()));
+  if (!database_) database_ = Must(Open(address(), options_.open));
   return *database_;
+}
+
+void ProcessCluster::LogIn(Login login) {
+  options_.open.login = std::move(login);
+  database_.reset();
 }
 
 StoaProcess& ProcessCluster::AddMaster(std::vector<std::string> options) {
@@ -136,6 +141,8 @@ StoaProcess& ProcessCluster::Launch(std::vector<std::string> arguments) {
     arguments.insert(arguments.end(),
                      {"--hadoop-conf", options_.hadoop_conf_folder});
   }
+  arguments.insert(arguments.end(), options_.options.begin(),
+                   options_.options.end());
   processes_.emplace_back(std::move(arguments)).Launch();
   return processes_.back();
 }

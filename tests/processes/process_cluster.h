@@ -19,6 +19,8 @@ struct ProcessClusterOptions {
   int masters = 2;
   int region_servers = 3;
   absl::Duration session_timeout = absl::Seconds(3);
+  std::vector<std::string> options;  // For every process.
+  OpenOptions open;
 };
 
 // Masters and region servers, each a process. If the test has failed by the
@@ -38,6 +40,8 @@ class ProcessCluster {
 
   // Connects at the first call.
   const Database& database();
+  // For the calls that follow.
+  void LogIn(Login login);
   Admin& admin() { return database().admin(); }
 
   // Each returns once the process is ready.
@@ -65,7 +69,7 @@ class ProcessCluster {
   absl::Status CheckWhole();
   void PrintLogs() const;
 
-  const ProcessClusterOptions options_;
+  ProcessClusterOptions options_;
   const std::string zookeeper_;
   std::deque<StoaProcess> processes_;
   std::optional<Database> database_;
