@@ -65,16 +65,13 @@ TEST_F(OperationTest, EachKindOfCallNeedsExactlyItsRights) {
   }
 }
 
-TEST_F(OperationTest, OnlyServersWriteMetaOrFollowARegion) {
+TEST_F(OperationTest, OnlyServersWriteMeta) {
   SwitchLogins(false);
   for (const Login& login : {Login(), NewUser(kAll, kWholeDatabase)}) {
     const std::shared_ptr<Transport> server = Dial(login);
     DataService& regions = server->MetaServer();
     STOA_EXPECT_ERROR(
         meta::Write(regions, {{RowMutation(meta::kIdsRow).DeleteRow()}}),
-        kPermissionDenied, "own servers");
-    STOA_EXPECT_ERROR(
-        CallAndWait(regions, RegionOf("t"), FollowRequest()).status,
         kPermissionDenied, "own servers");
   }
 }

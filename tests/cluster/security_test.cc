@@ -67,14 +67,35 @@ TEST(SecureClusterTest, ByDefaultNobodyElseCanPassForAServer) {
   ProcessCluster cluster({.quorum = ZooKeeper().quorum(),
                           .root = folder.path(),
                           .masters = 1,
-                          .region_servers = 1,
+                          .region_servers = 2,
                           .session_timeout = absl::Seconds(30)});
-  const std::string server = cluster.region_servers()[0]->host_and_port();
+  STOA_ASSERT_OK(cluster.admin().CreateTable(
+      {.name = "t", .families = {{"f"}}, .replicas = 2}));
+  RegionStatus region;
+  ASSERT_TRUE(Eventually([&] {
+    region = Must(cluster.admin().DescribeTable("t")).regions.front();
+    return !region.secondaries.empty() && !region.secondaries[0].empty();
+  }));
   const auto view = std::make_shared<LocalCoordinator>();
-  const auto membership = Must(view->Join({"server", server}));
+  const auto primary = Must(view->Join({"primary", region.server}));
+  const auto secondary = Must(view->Join({"secondary", region.secondaries[0]}));
+  const Accounts accounts(cluster.database());
+  STOA_ASSERT_OK(accounts.AddUser("ann", std::nullopt));
+  const auto anonymous = rpc::DialCluster(view);
+  const auto ann = rpc::DialCluster(
+      view, Must(rpc::DialOptions::From(
+                {.login = {.token = Must(accounts.CreateToken("ann", ""))}})));
+  const auto is_denied = [&](DataService& server, const Request& request) {
+    return Eventually([&] {
+      return absl::IsPermissionDenied(
+          CallAndWait(server, ReplicaId(region.id, 1), request).status);
+    });
+  };
   EXPECT_THAT(
-      std::string(rpc::DialCluster(view)->Host(server).Reconcile("").message()),
+      std::string(anonymous->Host(region.server).Reconcile("").message()),
       testing::HasSubstr("own servers"));
+  EXPECT_TRUE(is_denied(anonymous->Server(region.server), FollowRequest()));
+  EXPECT_TRUE(is_denied(ann->Server(region.secondaries[0]), GetRequest{"row"}));
 
   const zk::Patience patience;
   zk::Znodes znodes(
