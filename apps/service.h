@@ -51,8 +51,10 @@ struct ServiceOptions {
 //   GET /healthz, /readyz    to anyone
 //   GET /metrics             Prometheus text, to any user
 //   GET /login               a page, which returns to / when it is done
-//   POST /login, /logout     these set and end a browser's session
+//   POST /login, /logout     these set and end a browser's session; the first
+//                            takes a form with `user` and `password`
 //   GET /whoami              {"user": name}, and 401 if a login is needed
+// A route of the program's own takes the place of one of these.
 // A page's script must send the header "X-Requested-With" with anything but
 // GET.
 //

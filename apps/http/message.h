@@ -29,12 +29,20 @@ struct Request {
   std::map<std::string, std::string, std::less<>> headers;
   std::string body;  // Empty for an upload.
   User user;         // On a public route, one with no name and no rights.
+  std::string peer;  // The IP address of the client.
 };
 
 // For one segment of a path, or one value of a query.
 std::string PercentEncode(absl::string_view text);
 // Decodes the segments of "/a/b%20c/", leaving out empty ones. "+" stays "+".
+// Refuses a bad escape, a zero byte, "." and "..".
 absl::StatusOr<std::vector<std::string>> SplitPath(absl::string_view path);
+absl::StatusOr<std::string> PercentDecode(absl::string_view text);
+
+// In quotes, with U+FFFD for bytes that are not UTF-8.
+std::string JsonString(absl::string_view text);
+// For the text of an element or of a quoted attribute.
+std::string EscapeHtml(absl::string_view text);
 
 // Returns the next piece of a body, or an empty one at its end. It may block.
 // An error breaks the connection, so that the client cannot take what it has
@@ -47,7 +55,8 @@ struct Response {
   // The HTTP status that fits the code, and {"error": message}.
   static Response Error(const absl::Status& status);
 
-  // Replaces a header of that name, also one that the server would add.
+  // Replaces a header of that name, also one that the server would add. An
+  // empty value leaves it out.
   Response& Set(std::string name, std::string value);
   // Has a browser save the body under this name, which may be any text.
   Response& AsDownload(absl::string_view file_name);

@@ -36,6 +36,7 @@ struct Route {
   std::string pattern;
   Who who;
   std::variant<Handler, UploadHandler> handler;
+  bool is_asset = false;
 };
 
 // The routes of a server, all added before it starts. The longest pattern that
