@@ -37,6 +37,11 @@ function(stoa_import result name)
   elseif(TARGET ${target})
     # Another folder has asked already.
   elseif(the_MODULES)
+    # pkgconf 1.x follows every path through gRPC's and Abseil's modules, which takes 17 s. It has
+    # met every library by this depth. The older pkg-config, which ends at 0.29, needs no limit.
+    if(PKG_CONFIG_VERSION_STRING MATCHES "^1\\.")
+      list(APPEND PKG_CONFIG_ARGN --maximum-traverse-depth=7)
+    endif()
     pkg_check_modules(stoa_${name} QUIET IMPORTED_TARGET GLOBAL ${the_MODULES})
     if(NOT stoa_${name}_FOUND)
       return()
