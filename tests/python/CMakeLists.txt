@@ -1,0 +1,1 @@
+stoa_test(python PRIVATE stoa_test_processes)
