@@ -2,6 +2,7 @@
 #include "apps/program.h"
 #include "db/console/check.h"
 #include "db/console/cluster_commands.h"
+#include "db/console/new.h"
 #include "db/console/rights_commands.h"
 #include "db/console/shell/shell.h"
 #include "db/console/start.h"
@@ -14,5 +15,6 @@ int main(int argc, char** argv) {
   stoa::apps::AddUserCommands(program);
   stoa::console::AddRightsCommands(program);
   stoa::shell::AddShellCommand(program);
+  stoa::console::AddNewCommand(program);
   return program.Run(argc, argv);
 }
