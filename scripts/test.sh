@@ -3,12 +3,13 @@
 # Installs the Debian packages that are missing, then runs the stages and stops at a failure.
 #
 #   quick   build, lint and test (the default)
-#   full    those, then cluster, asan, tsan, model, crash and fuzz
+#   full    those, then cluster, outside, asan, tsan, model, crash and fuzz
 #
 #   build   builds the programs and the tests
 #   lint    runs scripts/lint.sh
 #   test    runs every suite
 #   cluster runs both services and loadgen on the cluster of scripts/cluster.sh
+#   outside builds and runs an outside project that fetches Stoa, with GCC and with Clang
 #   asan    runs the suites that need no JVM under AddressSanitizer and UBSan
 #   tsan    runs those that need no gRPC or Kafka either under ThreadSanitizer
 #   model   runs the model test with STOA_SEEDS seeds (default 2000)
@@ -42,6 +43,12 @@ stage_test() {
 stage_cluster() {
   configure_and_build release programs
   tests/cluster/script_test.sh build/bin
+}
+
+stage_outside() {
+  install_packages peers
+  configure_and_build release outside_test
+  STOA_FETCH_CONTENT=1 run_suites build 7200 --tests-regex '^outside$'
 }
 
 stage_asan() {
@@ -93,8 +100,8 @@ stages=()
 for argument in "${@:-quick}"; do
   case $argument in
     quick) stages+=(build lint test) ;;
-    full) stages+=(build lint test cluster asan tsan model crash fuzz) ;;
-    build | lint | test | cluster | asan | tsan | model | crash | fuzz) stages+=("$argument") ;;
+    full) stages+=(build lint test cluster outside asan tsan model crash fuzz) ;;
+    build | lint | test | cluster | outside | asan | tsan | model | crash | fuzz) stages+=("$argument") ;;
     --help) usage && exit ;;
     *) fail "there is no stage '$argument'; see --help" ;;
   esac
