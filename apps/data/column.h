@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <utility>
@@ -44,6 +45,16 @@ class ColumnName {
   Condition IfPresent() const { return NewCondition(CompareOp::kNotEqual, ""); }
 
  protected:
+  // As Row::Find, but inline, where the names of a constexpr column compare in
+  // an instruction or two.
+  [[gnu::always_inline]] std::optional<Cell> Newest(const Row& row) const {
+    for (const Cell cell : row) {
+      if (Same(qualifier_, cell.qualifier()) && Same(family_, cell.family())) {
+        return cell;
+      }
+    }
+    return std::nullopt;
+  }
   Edit NewEdit(Edit::Kind kind, std::string&& value) const {
     return {kind, std::string(family_), std::string(qualifier_),
             std::move(value)};
@@ -55,6 +66,13 @@ class ColumnName {
                            absl::string_view table) const;
 
  private:
+  [[gnu::always_inline]] static bool Same(absl::string_view name,
+                                          absl::string_view found) {
+    return name.size() == found.size() &&
+           (name.empty() ||
+            std::memcmp(name.data(), found.data(), name.size()) == 0);
+  }
+
   absl::string_view family_;
   absl::string_view qualifier_;
 };
@@ -82,21 +100,22 @@ class Column : public ColumnName {
   // with its row, its column, the cause and, if it is given, its table.
 
   // A missing cell is NOT_FOUND.
-  absl::StatusOr<T> Get(const Row& row, absl::string_view table = {}) const {
-    const std::optional<Cell> cell = row.Find(family(), qualifier());
+  [[gnu::always_inline]] absl::StatusOr<T> Get(
+      const Row& row, absl::string_view table = {}) const {
+    const std::optional<Cell> cell = Newest(row);
     if (!cell) return Missing(row.key(), table);
     return Decode(*cell, table);
   }
   // A missing cell is nullopt.
-  absl::StatusOr<std::optional<T>> Find(const Row& row,
-                                        absl::string_view table = {}) const {
-    const std::optional<Cell> cell = row.Find(family(), qualifier());
+  [[gnu::always_inline]] absl::StatusOr<std::optional<T>> Find(
+      const Row& row, absl::string_view table = {}) const {
+    const std::optional<Cell> cell = Newest(row);
     if (!cell) return std::optional<T>();
     return Decode<std::optional<T>>(*cell, table);
   }
-  absl::StatusOr<T> GetOr(const Row& row, T fallback,
-                          absl::string_view table = {}) const {
-    const std::optional<Cell> cell = row.Find(family(), qualifier());
+  [[gnu::always_inline]] absl::StatusOr<T> GetOr(
+      const Row& row, T fallback, absl::string_view table = {}) const {
+    const std::optional<Cell> cell = Newest(row);
     if (!cell) return fallback;
     return Decode(*cell, table);
   }

@@ -21,6 +21,9 @@
 //   orders.Scan(OrderKey::Prefix("ada").From(monday).Before(friday));
 namespace stoa::apps::data {
 
+template <typename K>
+class Records;
+
 // Some consecutive keys of type K.
 template <typename K>
 class Range {
@@ -70,16 +73,15 @@ class PartRange : public Range<K> {
   template <bool kFirst>
   PartRange Bounded(const Argument& value, bool inclusive) const {
     static_assert(!kShape.reversed, "a Reversed part has no ranges of values");
-    std::string bytes;
-    internal::AppendPart<P>(value, bytes);
+    const std::string bytes = internal::EncodePart<P>(value);
     PartRange range = *this;
     kFirst ? range.span_.KeepAfter(bytes, inclusive)
            : range.span_.KeepBefore(bytes, inclusive);
     return range;
   }
   PartRange Sharing(absl::string_view text) const {
-    std::string bytes;
-    internal::AppendOpenString(text, kShape, bytes);
+    std::string bytes = internal::EncodePart<P>(text);
+    bytes.resize(bytes.size() - internal::kEndBytes);
     PartRange range = *this;
     range.span_.KeepStartingWith(bytes);
     return range;
@@ -124,11 +126,8 @@ class Key {
 
   // The row key.
   std::string Encode() const {
-    return [this]<size_t... kIndex>(std::index_sequence<kIndex...>) {
-      std::string row(kSaltBytes, '\0');
-      (Append<Parts>(get<kIndex>(), row), ...);
-      return row;
-    }(std::index_sequence_for<Parts...>());
+    return std::apply(
+        [](const auto&... values) { return Join(kParts, values...); }, values_);
   }
   // DATA_LOSS if the bytes do not have this layout. The salt is not checked.
   static absl::StatusOr<Key> Decode(absl::string_view row) {
@@ -138,13 +137,7 @@ class Key {
   }
   // The same, into this key's own memory. After false, its values mean nothing.
   bool Read(absl::string_view row) {
-    if (row.empty()) return false;
-    row.remove_prefix(kSaltBytes);
-    return std::apply(
-        [&row](auto&... values) {
-          return (internal::TakePart<Parts>(row, values) && ...) && row.empty();
-        },
-        values_);
+    return !row.empty() && ReadRest(row.substr(kSaltBytes), 0, kParts);
   }
 
   // The keys whose first parts have these values. Unless that is all of the
@@ -173,27 +166,53 @@ class Key {
   }
 
  private:
-  static constexpr size_t kSaltBytes = kSalts > 0 ? 1 : 0;
+  friend class Records<Key>;
 
+  static constexpr size_t kSaltBytes = kSalts > 0 ? 1 : 0;
+  static constexpr std::index_sequence_for<Parts...> kParts{};
+
+  // The bytes of some leading parts. The salt is 0 until they decide it.
+  template <size_t... kIndex>
+  static std::string Join(
+      std::index_sequence<kIndex...> /*parts*/,
+      const internal::ArgumentOf<PartAt<kIndex>>&... values) {
+    std::string row(
+        (kSaltBytes + ... + internal::PartBytes<PartAt<kIndex>>(values)), '\0');
+    [[maybe_unused]] char* end = row.data() + kSaltBytes;
+    ((end = Store<PartAt<kIndex>>(values, row.data(), end)), ...);
+    return row;
+  }
   template <typename P>
-  static void Append(const internal::ArgumentOf<P>& value, std::string& row) {
-    internal::AppendPart<P>(value, row);
+  static char* Store(const internal::ArgumentOf<P>& value, char* row,
+                     char* end) {
+    end = internal::StorePart<P>(value, end);
     if constexpr (internal::Part<P>::kShape.salts > 0) {
-      row[0] = internal::SaltOf(absl::string_view(row).substr(1), kSalts);
+      row[0] =
+          internal::SaltOf(absl::string_view(row + 1, end - row - 1), kSalts);
     }
+    return end;
   }
 
   template <size_t... kIndex>
   static internal::KeySpan SpanOf(
-      std::index_sequence<kIndex...> /*parts*/,
+      std::index_sequence<kIndex...> parts,
       const internal::ArgumentOf<PartAt<kIndex>>&... values) {
-    std::string row(kSaltBytes, '\0');
-    (Append<PartAt<kIndex>>(values, row), ...);
+    const std::string row = Join(parts, values...);
     std::optional<char> salt;
     if (((internal::Part<PartAt<kIndex>>::kShape.salts > 0) || ...)) {
       salt = row[0];
     }
-    return {row.substr(kSaltBytes), kSalts, salt};
+    return {row.substr(kSaltBytes), parts.size(), kSalts, salt};
+  }
+
+  // Keeps the values of the first `known` parts, whose bytes `rest` leaves out.
+  template <size_t... kIndex>
+  bool ReadRest(absl::string_view rest, size_t known,
+                std::index_sequence<kIndex...> /*parts*/) {
+    return ((kIndex < known ||
+             internal::TakePart<Parts>(rest, std::get<kIndex>(values_))) &&
+            ...) &&
+           rest.empty();
   }
 
   Values values_;

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <type_traits>
 
 #include "absl/strings/string_view.h"
@@ -87,11 +88,54 @@ constexpr bool HasSign() {
   return std::is_signed_v<T> || std::same_as<T, absl::Time>;
 }
 
-// The start that all strings which begin with `text` share; or, if reversed,
-// all which end with it.
-void AppendOpenString(absl::string_view text, Shape shape, std::string& key);
-void AppendString(absl::string_view text, Shape shape, std::string& key);
-bool TakeString(absl::string_view& key, Shape shape, std::string& text);
+// In a string, a zero byte is followed by one of these. As kEnd is the lower, a
+// string sorts before all that continue it.
+inline constexpr char kEnd = '\x01';
+inline constexpr char kLiteral = '\xFF';
+inline constexpr size_t kEndBytes = 2;
+
+constexpr char MaskOf(Shape shape) { return shape.descending ? '\xFF' : '\0'; }
+
+template <Shape kShape>
+char* StoreString(absl::string_view text, char* to) {
+  constexpr char kMask = MaskOf(kShape);
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char byte = text[kShape.reversed ? text.size() - 1 - i : i];
+    *to++ = byte ^ kMask;
+    if (byte == '\0') *to++ = kLiteral ^ kMask;
+  }
+  *to++ = kMask;
+  *to++ = kEnd ^ kMask;
+  return to;
+}
+
+template <Shape kShape>
+bool TakeString(absl::string_view& key, std::string& text) {
+  constexpr char kMask = MaskOf(kShape);
+  text.clear();
+  for (char meaning = kLiteral; meaning != kEnd;) {
+    const size_t zero = std::string_view(key.data(), key.size()).find(kMask);
+    if (zero == std::string_view::npos || zero + 1 == key.size()) return false;
+    meaning = key[zero + 1] ^ kMask;
+    if (meaning != kEnd && meaning != kLiteral) return false;
+    text.append(key.data(), meaning == kEnd ? zero : zero + 1);
+    key.remove_prefix(zero + 2);
+  }
+  if constexpr (kShape.descending) {
+    for (char& byte : text) byte ^= kMask;
+  }
+  if constexpr (kShape.reversed) std::reverse(text.begin(), text.end());
+  return true;
+}
+
+// A whole word at a time: reading one back after a store to a byte of it would
+// stall the processor.
+template <size_t kBytes>
+void FlipSign(char (&bytes)[kBytes]) {
+  using Word = std::conditional_t < kBytes<8, uint8_t, uint64_t>;
+  constexpr Word kTopBit = Word{1} << (8 * sizeof(Word) - 1);
+  StoreBigEndian<Word>(LoadBigEndian<Word>(bytes) ^ kTopBit, bytes);
+}
 
 // Turns a fixed-width value's bytes into those of its shape, or back.
 template <Shape kShape, size_t kBytes>
@@ -103,30 +147,47 @@ void Reshape(char (&bytes)[kBytes]) {
 }
 
 template <typename P>
-void AppendPart(const ArgumentOf<P>& value, std::string& key) {
+size_t PartBytes(const ArgumentOf<P>& value) {
   if constexpr (StringPart<P>) {
-    AppendString(value, Part<P>::kShape, key);
+    return value.size() + std::ranges::count(value, '\0') + kEndBytes;
+  } else {
+    return Fixed<ValueOf<P>>::kBytes;
+  }
+}
+
+// Writes PartBytes, and returns the position after them.
+template <typename P>
+char* StorePart(const ArgumentOf<P>& value, char* to) {
+  if constexpr (StringPart<P>) {
+    return StoreString<Part<P>::kShape>(value, to);
   } else {
     char bytes[Fixed<ValueOf<P>>::kBytes];
     Fixed<ValueOf<P>>::Store(value, bytes);
-    if constexpr (HasSign<ValueOf<P>>()) bytes[0] ^= '\x80';
+    if constexpr (HasSign<ValueOf<P>>()) FlipSign(bytes);
     Reshape<Part<P>::kShape>(bytes);
-    key.append(bytes, sizeof(bytes));
+    return std::copy_n(bytes, sizeof(bytes), to);
   }
+}
+
+template <typename P>
+std::string EncodePart(const ArgumentOf<P>& value) {
+  std::string bytes(PartBytes<P>(value), '\0');
+  StorePart<P>(value, bytes.data());
+  return bytes;
 }
 
 // Removes a part from the front of `key`. False if none of its kind is there.
 template <typename P>
 bool TakePart(absl::string_view& key, ValueOf<P>& value) {
   if constexpr (StringPart<P>) {
-    return TakeString(key, Part<P>::kShape, value);
+    return TakeString<Part<P>::kShape>(key, value);
   } else {
     char bytes[Fixed<ValueOf<P>>::kBytes];
     if (key.size() < sizeof(bytes)) return false;
     std::copy_n(key.data(), sizeof(bytes), bytes);
     key.remove_prefix(sizeof(bytes));
     Reshape<Part<P>::kShape>(bytes);
-    if constexpr (HasSign<ValueOf<P>>()) bytes[0] ^= '\x80';
+    if constexpr (HasSign<ValueOf<P>>()) FlipSign(bytes);
     return Fixed<ValueOf<P>>::Load(bytes, value);
   }
 }

@@ -14,8 +14,10 @@ std::string SaltByte(int salt) { return {static_cast<char>(salt)}; }
 
 }  // namespace
 
-KeySpan::KeySpan(std::string prefix, int salts, std::optional<char> salt)
+KeySpan::KeySpan(std::string prefix, size_t prefix_parts, int salts,
+                 std::optional<char> salt)
     : prefix_(std::move(prefix)),
+      prefix_parts_(prefix_parts),
       salts_(salts),
       salt_(salt),
       range_(KeyRange{prefix_, PrefixEnd(prefix_)}) {}

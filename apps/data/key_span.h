@@ -15,7 +15,12 @@ namespace stoa::apps::data::internal {
 class KeySpan {
  public:
   // `salts` is 0 for keys without one. `salt` is set if the prefix decides it.
-  KeySpan(std::string prefix, int salts, std::optional<char> salt);
+  KeySpan(std::string prefix, size_t prefix_parts, int salts,
+          std::optional<char> salt);
+
+  // What all of its keys have in common.
+  size_t prefix_parts() const { return prefix_parts_; }
+  size_t prefix_bytes() const { return prefix_.size(); }
 
   void KeepStartingWith(absl::string_view bytes);
   // Keeps the keys that sort after those which start with `bytes`, or before
@@ -30,6 +35,7 @@ class KeySpan {
 
  private:
   std::string prefix_;
+  size_t prefix_parts_;
   int salts_;
   std::optional<char> salt_;
   std::optional<KeyRange> range_;  // Unset once nothing is left.

@@ -14,31 +14,29 @@
 
 namespace stoa::apps::data {
 
-template <typename K>
-class Records;
-
 // A row with its key decoded. A copy stands on its own.
 template <typename K>
 class Record {
  public:
-  Record(K key, Row row, std::string table)
-      : key_(std::move(key)), row_(std::move(row)), table_(std::move(table)) {}
+  Record(const K& key, Row&& row, const std::string& table)
+      : key_(key), row_(std::move(row)), table_(table) {}
 
   const K& key() const { return key_; }
   const Row& row() const { return row_; }
 
   // As Column's, and errors name the table.
   template <typename T>
-  absl::StatusOr<T> Get(const Column<T>& column) const {
+  [[gnu::always_inline]] absl::StatusOr<T> Get(const Column<T>& column) const {
     return column.Get(row_, table_);
   }
   template <typename T>
-  absl::StatusOr<std::optional<T>> Find(const Column<T>& column) const {
+  [[gnu::always_inline]] absl::StatusOr<std::optional<T>> Find(
+      const Column<T>& column) const {
     return column.Find(row_, table_);
   }
   template <typename T>
-  absl::StatusOr<T> GetOr(const Column<T>& column,
-                          std::type_identity_t<T> fallback) const {
+  [[gnu::always_inline]] absl::StatusOr<T> GetOr(
+      const Column<T>& column, std::type_identity_t<T> fallback) const {
     return column.GetOr(row_, std::move(fallback), table_);
   }
 
@@ -76,6 +74,8 @@ class Records {
 
   Records(const Table& table, const Range<K>& range, const ScanOptions& options)
       : rows_(table, range.span(), options),
+        prefix_parts_(range.span().prefix_parts()),
+        prefix_bytes_(K::kSaltBytes + range.span().prefix_bytes()),
         current_(Record<K>(K(), Row(), table.name())) {}
 
   // Call once.
@@ -87,12 +87,19 @@ class Records {
     if (!current_.ok()) return false;
     const absl::StatusOr<Row>* const row = rows_.Next();
     if (row == nullptr) return false;
-    if (row->ok() && current_->key_.Read((*row)->key())) [[likely]] {
+    if (row->ok() && ReadKey((*row)->key())) [[likely]] {
       current_->row_ = **row;
     } else {
       Fail(*row);
     }
     return true;
+  }
+  // The parts that all rows of the scan share are decoded only for the first.
+  bool ReadKey(absl::string_view row) {
+    K& key = current_->key_;
+    if (current_->row_.empty()) return key.Read(row);
+    row.remove_prefix(prefix_bytes_);
+    return key.ReadRest(row, prefix_parts_, K::kParts);
   }
   void Fail(const absl::StatusOr<Row>& row) {
     current_ =
@@ -101,6 +108,8 @@ class Records {
   }
 
   internal::MergedScan rows_;
+  size_t prefix_parts_;
+  size_t prefix_bytes_;
   absl::StatusOr<Record<K>> current_;
 };
 

@@ -73,14 +73,14 @@ class TypedTable {
   }
 
   // Returns nullopt if no cell matches.
-  absl::StatusOr<std::optional<Record<K>>> Get(K key, CellSpec cells = {},
+  absl::StatusOr<std::optional<Record<K>>> Get(const K& key,
+                                               CellSpec cells = {},
                                                CallOptions options = {}) const {
     auto row = table_.Get(key.Encode(), std::move(cells), options);
     if (!row.ok()) return std::move(row).status();
     if (!row->has_value()) return std::nullopt;
     return absl::StatusOr<std::optional<Record<K>>>(
-        absl::in_place, std::in_place, std::move(key), **std::move(row),
-        table_.name());
+        absl::in_place, std::in_place, key, **std::move(row), table_.name());
   }
 
   // Yields records in key order, whatever their salts. The result may outlive
