@@ -1,7 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(starter LANGUAGES CXX)
 
-set(CMAKE_CXX_STANDARD 20)
 find_package(Stoa REQUIRED)
 
 add_library(starter_core STATIC store.cc routes.cc)

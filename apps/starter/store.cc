@@ -12,7 +12,6 @@
 namespace starter {
 namespace {
 
-constexpr data::Column<double> kValue("point", "value");
 constexpr size_t kMaxSamples = 100'000;
 
 data::Declaration Declare() {

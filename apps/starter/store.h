@@ -18,6 +18,7 @@ inline constexpr char kTable[] = "starter:points";
 using PointKey =
     data::Key<std::string, absl::Time, data::Salted<4, std::string>>;
 using Points = data::TypedTable<PointKey>;
+inline constexpr data::Column<double> kValue("point", "value");
 
 struct Point {
   std::string name;

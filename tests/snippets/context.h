@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "apps/data/typed_table.h"
 #include "stoa/buffered_writer.h"
 #include "stoa/database.h"
 #include "stoa/filter.h"
@@ -18,6 +19,10 @@ struct Event {
   std::string body;
 };
 
+extern stoa::apps::data::TypedTable<stoa::apps::data::Key<
+    std::string, stoa::apps::data::Descending<absl::Time>>>
+    invoices;
+extern absl::Time monday, friday;
 extern stoa::Table events;
 extern stoa::Table orders;
 extern stoa::Table table;
