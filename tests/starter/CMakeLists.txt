@@ -21,8 +21,9 @@ target_include_directories(starter_extended PRIVATE "${STOA_ROOT}/apps/starter")
 target_link_libraries(starter_extended PRIVATE starter_core)
 target_compile_options(starter_extended PRIVATE -O0)
 
-set_target_properties(starter starter_extended starter_test PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+set_property(TARGET starter starter_extended
+  PROPERTY RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+set_property(TARGET starter_test PROPERTY RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 
 stoa_test(tutorial PRIVATE starter_core Stoa::testing stoa_test_processes stoa_test_web)
 target_compile_definitions(tutorial_test PRIVATE APP="$<TARGET_FILE:starter_extended>")
