@@ -6,6 +6,7 @@ namespace stoa::ads {
 
 void AddConsumeCommand(apps::Command& program);
 void AddImportCommand(apps::Command& program);
-void AddRejectsCommand(apps::Command& program);
+// Adds `rejects`, `resume` and `reset`.
+void AddUpkeepCommands(apps::Command& program);
 
 }  // namespace stoa::ads

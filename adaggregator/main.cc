@@ -8,6 +8,6 @@ int main(int argc, char** argv) {
   stoa::ads::AddConsumeCommand(program);
   stoa::ads::AddImportCommand(program);
   stoa::ads::AddReportCommand(program);
-  stoa::ads::AddRejectsCommand(program);
+  stoa::ads::AddUpkeepCommands(program);
   return program.Run(argc, argv);
 }

@@ -17,3 +17,7 @@ file(GLOB starter_sources CONFIGURE_DEPENDS starter/*.cc)
 get_property(sources TARGET stoa_apps PROPERTY SOURCES)
 list(REMOVE_ITEM sources ${starter_sources})
 set_property(TARGET stoa_apps PROPERTY SOURCES ${sources})
+
+# The sink, and text.cc.
+stoa_link(stoa_apps PRIVATE absl::flat_hash_map absl::random_random
+  StoaDep::isal StoaDep::rdkafka StoaDep::utf8proc StoaDep::zlib)

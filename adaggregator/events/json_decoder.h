@@ -4,19 +4,19 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "adaggregator/events/mapping.h"
+#include "adaggregator/events/field_decoder.h"
 
 namespace stoa::ads {
 
-// Finds fields in JSON objects. For one thread.
-class JsonDecoder {
+// Finds fields in JSON objects.
+class JsonDecoder final : public FieldDecoder {
  public:
   // A name with dots is a path through nested objects, or else one key.
   explicit JsonDecoder(const FieldNames& names);
-  ~JsonDecoder();
+  ~JsonDecoder() override;
 
-  // Checks all of `json`. The values last until the next call.
-  absl::StatusOr<FieldValues> Decode(absl::string_view json);
+  // Checks all of `json`.
+  absl::StatusOr<FieldValues> Decode(absl::string_view json) override;
 
  private:
   struct State;  // Keeps simdjson's large header in one file.

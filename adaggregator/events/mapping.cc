@@ -6,28 +6,40 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/types/span.h"
 #include "adaggregator/text.h"
 #include "stoa/status.h"
 
 namespace stoa::ads {
 namespace {
 
+constexpr absl::string_view kTypes[] = {"impression", "click"};
 constexpr absl::string_view kYes[] = {"1", "true", "yes", "t", "y", "1.0"};
 constexpr absl::string_view kNo[] = {"0", "false", "no", "f", "n", "0.0"};
 
-bool IsOneOf(absl::string_view value,
-             absl::Span<const absl::string_view> words) {
-  return std::any_of(words.begin(), words.end(), [value](auto word) {
+bool IsOneOf(absl::string_view value, const auto& words) {
+  return std::ranges::any_of(words, [value](absl::string_view word) {
     return absl::EqualsIgnoreCase(value, word);
   });
 }
 
-Event OfType(absl::string_view text) {
-  std::string type = CanonicalWord(text);
-  if (absl::EqualsIgnoreCase(type, "impression")) return {.impression = true};
-  if (absl::EqualsIgnoreCase(type, "click")) return {.click = true};
-  return {.ignored_type = std::move(type)};
+// Spreadsheets and data frames write the type 1 as 1.0.
+std::string OneSpelling(absl::string_view type) {
+  std::string word = CanonicalWord(type);
+  const size_t point = word.find('.');
+  if (point != word.npos && point > 0 &&
+      word.find_first_not_of("-0123456789") == point &&
+      word.find_first_not_of('0', point + 1) == word.npos) {
+    word.resize(point);
+  }
+  return word;
+}
+
+std::vector<std::string> TypeValues(const std::vector<std::string>& given,
+                                    const char* otherwise) {
+  if (given.empty()) return {otherwise};
+  std::vector<std::string> values(given.size());
+  std::ranges::transform(given, values.begin(), OneSpelling);
+  return values;
 }
 
 // An error continues a sentence about the campaign.
@@ -45,6 +57,8 @@ absl::Status CheckCampaign(absl::string_view campaign) {
 }
 
 }  // namespace
+
+bool IsTypeName(absl::string_view text) { return IsOneOf(text, kTypes); }
 
 void AddMappingOptions(apps::Command& command, MappingOptions& options) {
   const auto field = [&command](const char* name, auto& target,
@@ -64,10 +78,22 @@ void AddMappingOptions(apps::Command& command, MappingOptions& options) {
       command.Option("--type", options.type, "The type of every event")
           .ValueName("impression|click")
           .Excludes(type_field);
-  field("--click-flag-field", options.click_flag_field,
-        "Every event is an impression, and also a click if this is 1 or true")
-      .Excludes(type_field)
-      .Excludes(type);
+  const apps::OptionRules click_flag =
+      field(
+          "--click-flag-field", options.click_flag_field,
+          "Every event is an impression, and also a click if this is 1 or true")
+          .Excludes(type_field)
+          .Excludes(type);
+  const auto values = [&](const char* name, auto& target, const char* help) {
+    command.Option(name, target, help)
+        .ValueName("V")
+        .Excludes(type)
+        .Excludes(click_flag);
+  };
+  values("--impression-value", options.impression_values,
+         "The type of an impression, such as view; may be repeated");
+  values("--click-value", options.click_values,
+         "The type of a click, such as 1; may be repeated");
   command
       .Option("--time-format", options.time.format,
               "As for strptime, with %f for a fraction (default: ISO 8601 and "
@@ -87,9 +113,14 @@ absl::StatusOr<Mapping> Mapping::Create(MappingOptions options) {
           absl::StrCat("--campaign ", valid.message()));
     }
   }
-  if (options.type && !OfType(*options.type).counts()) {
+  if (options.type && !IsTypeName(*options.type)) {
     return absl::InvalidArgumentError(absl::StrCat(
         "--type is impression or click, not ", Quoted(*options.type)));
+  }
+  if (options.type) {
+    absl::AsciiStrToLower(&*options.type);
+    options.click_flag_field.reset();
+    options.impression_values = options.click_values = {};
   }
   if (options.campaign_field.empty() || options.time_field.empty() ||
       options.type_field.empty() || options.click_flag_field == "") {
@@ -101,7 +132,10 @@ absl::StatusOr<Mapping> Mapping::Create(MappingOptions options) {
 }
 
 Mapping::Mapping(MappingOptions options, TimeParser times)
-    : options_(std::move(options)), times_(std::move(times)) {
+    : options_(std::move(options)),
+      times_(std::move(times)),
+      impression_values_(TypeValues(options_.impression_values, "impression")),
+      click_values_(TypeValues(options_.click_values, "click")) {
   if (!options_.campaign) names_[kCampaignField] = options_.campaign_field;
   names_[kTimeField] = options_.time_field;
   if (!options_.type) {
@@ -128,7 +162,15 @@ absl::StatusOr<Event> Mapping::Interpret(FieldValues values) const {
   if (!time.ok()) {
     return BadField(kTimeField, values[kTimeField], time.status().message());
   }
-  event.hour = *time - *time % kHourSeconds;
+  event.time = *time;
+  return event;
+}
+
+Event Mapping::OfType(absl::string_view value) const {
+  std::string type = OneSpelling(value);
+  Event event = {.impression = IsOneOf(type, impression_values_),
+                 .click = IsOneOf(type, click_values_)};
+  if (!event.counts()) event.ignored_type = std::move(type);
   return event;
 }
 
@@ -162,6 +204,9 @@ std::string Mapping::ToString() const {
     add(options_.type ? "--type" : "--type-field",
         options_.type.value_or(options_.type_field));
   }
+  for (const auto& value : options_.impression_values)
+    add("--impression-value", value);
+  for (const auto& value : options_.click_values) add("--click-value", value);
   if (!options_.time.format.empty()) add("--time-format", options_.time.format);
   add("--time-zone", options_.time.zone);
   if (options_.no_header) text += " --no-header";

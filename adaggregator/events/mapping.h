@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -23,7 +24,7 @@ using FieldValues = std::array<absl::string_view, kFieldCount>;
 
 struct Event {
   std::string campaign;  // Canonical.
-  int64_t hour = 0;      // Its start, in seconds since 1970.
+  int64_t time = 0;      // In seconds since 1970.
   bool impression = false;
   bool click = false;
   std::string ignored_type;  // Set instead of all the above.
@@ -38,9 +39,15 @@ struct MappingOptions {
   std::string type_field = "type";
   std::optional<std::string> type;              // Instead of the field.
   std::optional<std::string> click_flag_field;  // Instead of the type field.
+  // What the type field says for each. None means the type's own name.
+  std::vector<std::string> impression_values;
+  std::vector<std::string> click_values;
   TimeOptions time;
   bool no_header = false;
 };
+
+// Whether it is "impression" or "click", in any letter case.
+bool IsTypeName(absl::string_view text);
 
 void AddMappingOptions(apps::Command& command, MappingOptions& options);
 
@@ -62,6 +69,7 @@ class Mapping {
  private:
   Mapping(MappingOptions options, TimeParser times);
 
+  Event OfType(absl::string_view value) const;
   absl::StatusOr<Event> InterpretType(absl::string_view value) const;
   absl::Status BadField(Field field, absl::string_view value,
                         absl::string_view problem) const;
@@ -69,6 +77,8 @@ class Mapping {
   MappingOptions options_;
   FieldNames names_;
   TimeParser times_;
+  std::vector<std::string> impression_values_;  // Both are in OneSpelling.
+  std::vector<std::string> click_values_;
 };
 
 }  // namespace stoa::ads

@@ -218,16 +218,13 @@ bool IsInZoneDatabase(const std::string& name) {
              ignored);
 }
 
-absl::StatusOr<absl::TimeZone> LoadZone(const std::string& name) {
-  std::tm time = BlankTime();
-  const char* rest = ReadOffset(name.c_str(), time);
-  if (rest != nullptr && *rest == '\0' && time.tm_gmtoff != kNoOffset) {
-    return absl::FixedTimeZone(static_cast<int>(time.tm_gmtoff));
+// strptime wants two digits for the hours of an offset.
+std::string WithPaddedOffset(std::string zone) {
+  const size_t sign = zone.find_first_of("+-");
+  if (sign != zone.npos && SkipDigits(&zone[sign + 1]) == &zone[sign + 1] + 1) {
+    zone.insert(sign + 1, 1, '0');
   }
-  absl::TimeZone zone;
-  if (IsInZoneDatabase(name) && absl::LoadTimeZone(name, &zone)) return zone;
-  return Problem(absl::StrCat("unknown --time-zone ", Quoted(name),
-                              "; give one such as Europe/Berlin or +05:30"));
+  return zone;
 }
 
 // Whether ten digits also read as YYYYMMDDHH.
@@ -246,12 +243,27 @@ std::string FormatTime(int64_t seconds) {
                           absl::UTCTimeZone());
 }
 
+absl::StatusOr<absl::TimeZone> LoadZone(const std::string& name,
+                                        absl::string_view option) {
+  std::tm time = BlankTime();
+  const std::string padded = WithPaddedOffset(name);
+  const char* rest = ReadOffset(padded.c_str(), time);
+  if (rest != nullptr && *rest == '\0' && time.tm_gmtoff != kNoOffset) {
+    return absl::FixedTimeZone(static_cast<int>(time.tm_gmtoff));
+  }
+  absl::TimeZone zone;
+  if (IsInZoneDatabase(name) && absl::LoadTimeZone(name, &zone)) return zone;
+  return Problem(absl::StrCat("unknown ", option, " ", Quoted(name),
+                              "; give one such as Europe/Berlin or +05:30"));
+}
+
 absl::StatusOr<TimeParser> TimeParser::Create(TimeOptions options,
                                               absl::Time now) {
   STOA_RETURN_IF_ERROR(
       WithContext(CheckFormat(options.format),
                   absl::StrCat("--time-format ", Quoted(options.format))));
-  STOA_ASSIGN_OR_RETURN(const absl::TimeZone zone, LoadZone(options.zone));
+  STOA_ASSIGN_OR_RETURN(const absl::TimeZone zone,
+                        LoadZone(options.zone, "--time-zone"));
   return TimeParser(std::move(options), zone, now);
 }
 

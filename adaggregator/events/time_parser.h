@@ -17,6 +17,10 @@ inline constexpr int64_t kEndOfTime = 4'102'444'800;
 // Such as 2019-11-24T00:00:00Z.
 std::string FormatTime(int64_t seconds);
 
+// Reads Europe/Berlin, UTC, +05:30 or UTC+5:30. An error names `option`.
+absl::StatusOr<absl::TimeZone> LoadZone(const std::string& name,
+                                        absl::string_view option);
+
 struct TimeOptions {
   std::string format;        // strptime's, with %f. Empty: any usual spelling.
   std::string zone = "UTC";  // Of times that name none.

@@ -1,6 +1,5 @@
 #include "adaggregator/files/event_file.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "absl/memory/memory.h"
@@ -13,6 +12,8 @@
 
 namespace stoa::ads {
 namespace {
+
+using apps::sink::TextFile;
 
 constexpr int kLinesSniffed = 10;
 
@@ -45,55 +46,42 @@ bool IsOtherJson(absl::string_view text, char line_end) {
 absl::StatusOr<std::unique_ptr<EventFile>> EventFile::Open(
     const std::string& path, const Mapping& mapping) {
   STOA_ASSIGN_OR_RETURN(TextFile opened, TextFile::Open(path));
-  auto file = absl::WrapUnique(new EventFile(path, std::move(opened), mapping));
-  STOA_ASSIGN_OR_RETURN(absl::string_view text, file->file_.Peek());
-  text = text.substr(0, kMaxRecordBytes);
-  const char line_end = file->file_.line_end();
+  STOA_ASSIGN_OR_RETURN(absl::string_view text, opened.Peek());
+  text = text.substr(0, apps::sink::kMaxRecordBytes);
+  const char line_end = opened.line_end();
   if (IsOtherJson(text, line_end)) {
     return absl::InvalidArgumentError(
         "it is JSON, but not one event a line; convert it with: jq -c "
         "'if type == \"array\" then .[] else . end'");
   }
-  if (HasJsonLines(text, line_end)) {
-    file->json_.emplace(mapping.field_names());
+  std::optional<CsvLayout> layout;
+  if (!HasJsonLines(text, line_end)) {
+    STOA_ASSIGN_OR_RETURN(layout, CsvLayout::Find(text, line_end, mapping));
+  }
+  auto file = absl::WrapUnique(new EventFile(std::move(opened), mapping));
+  if (layout) {
+    file->layout_ = *layout;
+    file->row_.emplace(layout->separator, line_end);
+    STOA_RETURN_IF_ERROR(file->StartAt(layout->data_start));
   } else {
-    STOA_ASSIGN_OR_RETURN(file->layout_,
-                          CsvLayout::Find(text, line_end, mapping));
-    file->row_.emplace(file->layout_.separator, line_end);
-    file->file_.Skip(file->layout_.data_start);
+    file->json_.emplace(mapping.field_names());
   }
   return file;
 }
 
-absl::Status EventFile::Rewind() {
-  STOA_RETURN_IF_ERROR(file_.Rewind());
-  file_.Skip(layout_.data_start);
-  too_long_ = false;
-  return absl::OkStatus();
+size_t EventFile::Measure(absl::string_view text) {
+  return row_ ? row_->Read(text) : RecordFile::Measure(text);
 }
 
-absl::StatusOr<std::optional<Record>> EventFile::Next() {
-  if (too_long_) STOA_RETURN_IF_ERROR(SkipLongLine());
-  do {
-    STOA_ASSIGN_OR_RETURN(absl::string_view text, file_.Peek());
-    if (text.empty()) return std::nullopt;
-    text = text.substr(0, kMaxRecordBytes + 1);
-    const size_t size =
-        row_ ? row_->Read(text)
-             : std::min(text.find(file_.line_end()), text.size());
-    too_long_ = size > kMaxRecordBytes;
-    record_ = {.text = absl::StripAsciiWhitespace(text.substr(0, size)),
-               .line = file_.line(),
-               .terminated = size < text.size() || too_long_};
-    if (too_long_) break;
-    file_.Skip(size + 1);
-  } while (IsFiller());
-  record_.identity = Identity();
-  return record_;
+// Files that were joined end to end repeat their header.
+bool EventFile::IsFiller(absl::string_view text) const {
+  return text.empty() || (row_ && row_->valid() &&
+                          (row_->width() == 0 || text == layout_.header));
 }
 
-absl::string_view EventFile::Identity() {
-  if (!row_ || !row_->valid() || too_long_) return record_.text;
+// The same whatever separators and quotes a CSV file has.
+absl::string_view EventFile::Identity(absl::string_view text) {
+  if (!row_ || !row_->valid()) return text;
   joined_cells_.clear();
   for (size_t column = 0, width = row_->width(); column < width; ++column) {
     const absl::string_view cell = (*row_)[column];
@@ -102,30 +90,10 @@ absl::string_view EventFile::Identity() {
   return joined_cells_;
 }
 
-// Files that were joined end to end repeat their header.
-bool EventFile::IsFiller() const {
-  return record_.text.empty() ||
-         (row_ && row_->valid() &&
-          (row_->width() == 0 || record_.text == layout_.header));
-}
-
-absl::Status EventFile::SkipLongLine() {
-  while (too_long_) {
-    STOA_ASSIGN_OR_RETURN(const absl::string_view text, file_.Peek());
-    const size_t end = text.find(file_.line_end());
-    file_.Skip(std::min(end, text.size()));
-    too_long_ = end == text.npos && !text.empty();
-  }
-  return absl::OkStatus();
-}
-
 absl::StatusOr<Event> EventFile::Decode() {
-  if (too_long_) {
-    return absl::InvalidArgumentError(
-        absl::StrFormat("it is longer than %d bytes", kMaxRecordBytes));
-  }
+  if (record().too_long) return apps::sink::RecordIsTooLong();
   STOA_ASSIGN_OR_RETURN(const FieldValues values,
-                        json_ ? json_->Decode(record_.text) : CsvFields());
+                        json_ ? json_->Decode(record().text) : CsvFields());
   return mapping_.Interpret(values);
 }
 
@@ -133,18 +101,18 @@ absl::StatusOr<FieldValues> EventFile::CsvFields() const {
   const CsvRow& row = *row_;
   if (!row.valid()) {
     return absl::InvalidArgumentError(absl::StrFormat(
-        "%s has a stray quote or carriage return", Quoted(record_.text)));
+        "%s has a stray quote or carriage return", Quoted(record().text)));
   }
   // A separator inside a cell has moved the cells after it.
   if (layout_.header_cells > 0 && row.width() > layout_.header_cells) {
     return absl::InvalidArgumentError(absl::StrFormat(
-        "%s has %d cells, and the header %d", Quoted(record_.text), row.width(),
-        layout_.header_cells));
+        "%s has %d cells, and the header %d", Quoted(record().text),
+        row.width(), layout_.header_cells));
   }
-  if (!record_.terminated && row.size() < layout_.header_cells) {
+  if (!record().terminated && row.size() < layout_.header_cells) {
     return absl::InvalidArgumentError(absl::StrFormat(
         "%s has %d of %d cells and no line end, so it may be half written",
-        Quoted(record_.text), row.size(), layout_.header_cells));
+        Quoted(record().text), row.size(), layout_.header_cells));
   }
   FieldValues values;
   for (int field = 0; field < kFieldCount; ++field) {

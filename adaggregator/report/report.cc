@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "adaggregator/store/checkpoint.h"
+#include "apps/sink/progress.h"
 #include "stoa/bytes.h"
 #include "stoa/status.h"
 
@@ -52,13 +52,8 @@ absl::StatusOr<Report> ReadReport(const Tables& tables,
                                   const ReportQuery& query) {
   Report report;
   STOA_ASSIGN_OR_RETURN(report.campaigns, ReadCounts(tables.hours, query));
-  STOA_ASSIGN_OR_RETURN(const std::vector<Checkpoint> partitions,
-                        ListCheckpoints(tables, kKafkaKeyPrefix));
-  for (const Checkpoint& partition : partitions) {
-    if (partition.lost == 0) continue;
-    report.gaps.push_back(absl::StrCat(partition.name, " lost ", partition.lost,
-                                       " offsets before they were counted"));
-  }
+  STOA_ASSIGN_OR_RETURN(const auto progress, apps::sink::ReadProgress(tables));
+  report.gaps = progress.Gaps();
   return report;
 }
 

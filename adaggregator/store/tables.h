@@ -15,15 +15,10 @@
 // The stored format; docs/adaggregator.md describes it.
 namespace stoa::ads {
 
-inline constexpr int64_t kFormatVersion = 1;
-
 // In Tables::hours.
 inline constexpr char kCountFamily[] = "count";
 inline constexpr char kImpressionColumn[] = "impression";
 inline constexpr char kClickColumn[] = "click";
-inline constexpr char kMarkFamily[] = "mark";  // A column for each source.
-// In the other tables.
-inline constexpr char kInfoFamily[] = "info";
 
 // Names a data set.
 struct DataSetOptions {
@@ -40,13 +35,18 @@ struct DataSetOptions {
 
 // One data set. apps/sink/progress.h reads its progress and its rejects.
 struct Tables : apps::sink::Store {
-  // With Access::kRead, NOT_FOUND if nothing has created it.
-  static absl::StatusOr<Tables> Open(const DataSetOptions& options,
-                                     apps::Access access);
+  // To read, NOT_FOUND if nothing has created it. `align_to` is a time zone:
+  // a new data set's hours follow it, and one whose hours do not is refused.
+  static absl::StatusOr<Tables> Open(
+      const DataSetOptions& options, apps::Access access,
+      const std::optional<std::string>& align_to = std::nullopt);
   // The same, in a database that is already open.
-  static absl::StatusOr<Tables> Open(const Database& database,
-                                     const DataSetOptions& options,
-                                     apps::Access access);
+  static absl::StatusOr<Tables> Open(
+      const Database& database, const DataSetOptions& options,
+      apps::Access access,
+      const std::optional<std::string>& align_to = std::nullopt);
+  // Drops the counts, the progress and the rejects.
+  static absl::Status Reset(const DataSetOptions& options);
 
   // The start of the hour that holds a time. Both are seconds since 1970.
   int64_t HourOf(int64_t time) const {

@@ -29,7 +29,7 @@ std::vector<std::string> Read(absl::string_view text,
   const auto file = EventFile::Open(folder / "log", mapping);
   if (!file.ok()) return {std::string(file.status().message())};
   std::vector<std::string> lines;
-  while (const std::optional<Record> record = Must((*file)->Next())) {
+  while (const auto record = Must((*file)->Next())) {
     const absl::StatusOr<Event> event = (*file)->Decode();
     if (!event.ok()) {
       lines.push_back(
@@ -37,7 +37,7 @@ std::vector<std::string> Read(absl::string_view text,
     } else if (!event->counts()) {
       lines.push_back("ignored " + event->ignored_type);
     } else {
-      EXPECT_EQ(FormatTime(event->hour), "2024-03-01T10:00:00Z");
+      EXPECT_EQ(FormatTime(event->time), "2024-03-01T10:15:00Z");
       lines.push_back(absl::StrCat(event->campaign,
                                    event->impression ? " impression" : "",
                                    event->click ? " click" : ""));
@@ -128,6 +128,15 @@ TEST(EventFileTest, AClickFlagAddsAClickToTheImpression) {
               ElementsAre("a impression", "a impression click",
                           StartsWith("4: field 'hit': '2' is not"),
                           "5: field 'hit' is missing or empty"));
+}
+
+TEST(EventFileTest, UsersSayWhichTypesCount) {
+  EXPECT_THAT(Read("time,type\n@,View\n@,1\n@,1.0\n@,both\n@,click\n@,10\n",
+                   {.campaign = "a",
+                    .impression_values = {"view", "both"},
+                    .click_values = {"1", "both"}}),
+              ElementsAre("a impression", "a click", "a click",
+                          "a impression click", "ignored click", "ignored 10"));
 }
 
 TEST(EventFileTest, ABadRowCostsOnlyItself) {

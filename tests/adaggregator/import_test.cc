@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "adaggregator/store/tables.h"
+#include "apps/sink/progress.h"
 #include "tests/adaggregator/counts.h"
 #include "tests/support/eventually.h"
 #include "tests/support/temp_folder.h"
@@ -149,7 +150,8 @@ TEST_F(ImportTest, AWrongMappingFailsAndCostsNothing) {
               HasSubstr("nothing could be counted: " + log_ +
                         " line 1: field 'when' is missing"));
   EXPECT_THAT(Import(1, {"--type-field", "campaign"}),
-              HasSubstr("no event's type is impression or click: c_"));
+              testing::ContainsRegex(
+                  "30 of 30 records are ignored .c_.*--click-value"));
   Import(0);
   EXPECT_EQ(ReportedCounts(db_), events_.counts());
   EXPECT_EQ(RunAds({"rejects", "--db", db_}).out, "");
@@ -209,6 +211,89 @@ TEST_F(ImportTest, AMissingFileCreatesNothingAndStopsNoOther) {
   EXPECT_EQ(ReportedCounts(db_), events_.counts());
 }
 
+TEST_F(ImportTest, StoresTheDocumentedRow) {
+  Write("campaign,time,hit\na_b,1970-01-01 02:10,1\na_b,1970-01-01 02:20,0\n");
+  Import(0, {"--click-flag-field", "hit"});
+  const auto tables = Must(ads::Tables::Open({{db_}}, apps::Access::kRead));
+  const Row row =
+      Must(tables.hours.Get(std::string("a_b_\0\0\0\0\0\0\x1C\x20", 12)))
+          .value();
+  EXPECT_EQ(row.Int64("count", "impression"), 2);
+  EXPECT_EQ(row.Int64("count", "click"), 1);
+  EXPECT_EQ(Must(apps::sink::ReadProgress(tables)).totals.newest,
+            absl::FromUnixSeconds(2 * 3600 + 20 * 60));
+}
+
+TEST_F(ImportTest, LateEventsAndOtherUnitsLandInTheirOwnHourOrNowhere) {
+  Write(
+      "campaign,type,time\n"
+      "a,click,1709288100\n"
+      "a,click,1709201700000000000\n"
+      "a,click,1709288100000000\n"
+      "a,click,1709201700000\n"
+      "a,click,170928810000\n"
+      "a,click,9024-03-01 10:15\n"
+      "a,click,1998-03-01 10:15\n");
+  EXPECT_THAT(Import(0), testing::AllOf(HasSubstr("rejected 2"),
+                                        HasSubstr("give --time-format")));
+  EXPECT_EQ(ReportedCounts(db_),
+            (Counts{{{"a", "1998-03-01T10:00:00Z"}, {0, 1}},
+                    {{"a", "2024-02-29T10:00:00Z"}, {0, 2}},
+                    {{"a", "2024-03-01T10:00:00Z"}, {0, 2}}}));
+}
+
+TEST_F(ImportTest, StandardInputIsAFileLikeAnyOther) {
+  Write(Lines(events_.Make(40)));
+  const apps::Finished piped = Must(apps::Subprocess::Run(
+      {"sh", "-c", R"(gzip < "$1" | "$2" import --db "$3" --no-preaggregate -)",
+       "sh", log_, STOA_PROGRAM_DIR "/adaggregator", db_}));
+  EXPECT_THAT(piped.out, HasSubstr("standard input: counted 40 ")) << piped.err;
+  EXPECT_THAT(Import(0), HasSubstr("skipped 40 already read"));
+  EXPECT_EQ(ReportedCounts(db_), events_.counts());
+}
+
+TEST_F(ImportTest, ADryRunShowsTheReadingAndCreatesNothing) {
+  Write("campaign,type,time\na,click,2024-03-01 10:15\na,view,\na,click,\n");
+  EXPECT_EQ(Import(0, {"--dry-run", "--time-zone", "Europe/Berlin"}),
+            log_ + " line 2: click of 'a' at 2024-03-01T09:15:00Z\n" + log_ +
+                " line 3: ignored: type 'view'\n" + log_ +
+                " line 4: rejected: field 'time' is missing or empty\n");
+  EXPECT_FALSE(std::filesystem::exists(db_));
+}
+
+TEST_F(ImportTest, AResetClearsOneDataSetAfterConfirmation) {
+  Write(Lines(events_.Make(20)));
+  Import(0);
+  EXPECT_THAT(Import(0, {"--table", "trial"}), HasSubstr("counted 20 "));
+  const std::vector<std::string> reset = {"reset", "--db", db_, "--table",
+                                          "trial"};
+  EXPECT_THAT(RunAds(reset).err, HasSubstr("--yes"));
+  EXPECT_THAT(Import(0, {"--table", "trial"}), HasSubstr("counted 0 "));
+  EXPECT_EQ(RunAds(Join(reset, {"--yes"})).exit_code, 0);
+  EXPECT_THAT(RunAds(Join(reset, {"--yes"})).err, HasSubstr("no ad counts"));
+  EXPECT_THAT(Import(0, {"--table", "trial"}), HasSubstr("counted 20 "));
+  EXPECT_EQ(ReportedCounts(db_), events_.counts());
+}
+
+TEST_F(ImportTest, HoursStayAlignedAsAtCreation) {
+  Write("campaign,type,time\na,click,2024-03-01 10:14Z\n");
+  EXPECT_THAT(Import(1, {"--align-to", "Australia/Lord_Howe"}),
+              HasSubstr("by part of an hour"));
+  Import(0, {"--align-to", "UTC+5:45"});
+  Write("a,click,2024-03-01 10:15Z\n", std::ios::app);
+  EXPECT_THAT(Import(1, {"--align-to", "Asia/Kolkata"}),
+              HasSubstr("start at minute 15 of UTC"));
+  Import(0);
+  Import(0, {"--align-to", "Asia/Kathmandu"});
+  std::vector<std::string> hours;
+  const auto tables = Must(ads::Tables::Open({{db_}}, apps::Access::kRead));
+  for (const auto& row : tables.hours.Scan()) {
+    hours.push_back(ads::FormatTime(ads::HourKey::Decode(row->key())->hour));
+  }
+  EXPECT_THAT(hours, testing::ElementsAre("2024-03-01T09:15:00Z",
+                                          "2024-03-01T10:15:00Z"));
+}
+
 // The test owns the folder, and so can see when the first rows have landed.
 TEST_F(ImportTest, ResumesAfterAKillInTheMiddleOfABatch) {
   EventMaker events(10'000);
@@ -222,7 +307,8 @@ TEST_F(ImportTest, ResumesAfterAKillInTheMiddleOfABatch) {
   import.Signal(SIGKILL);
   STOA_ASSERT_OK(import.Wait());
   Write(Lines(events.Make(1000)), std::ios::app);
-  EXPECT_THAT(Import(0), HasSubstr("already read"));
+  Import(0);
+  EXPECT_EQ(Must(apps::sink::ReadProgress(tables)).totals.counted, 61'000);
   EXPECT_TRUE(ReportedCounts(db_) == events.counts());
 }
 

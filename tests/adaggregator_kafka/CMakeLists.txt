@@ -1,3 +1,3 @@
-stoa_test(adaggregator_kafka PRIVATE stoa_adaggregator stoa_test_peers StoaDep::rdkafka)
+stoa_test(adaggregator_kafka PRIVATE stoa_adaggregator stoa_test_peers stoa_test_processes StoaDep::rdkafka)
 add_dependencies(adaggregator_kafka_test adaggregator)
 set_tests_properties(adaggregator_kafka PROPERTIES LABELS jvm)

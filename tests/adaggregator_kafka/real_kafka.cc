@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <stdexcept>
 
 #include "tests/support/eventually.h"
@@ -26,30 +27,33 @@ RealKafka::RealKafka() : server_("kafka", folder_.path()) {
   brokers_ = server_.AwaitReady().at("kafka");
 }
 
-RealKafka::Client RealKafka::NewProducer(bool transactional) const {
+RealKafka& RealKafka::Shared() {
+  static RealKafka kafka;
+  return kafka;
+}
+
+RealKafka::Client RealKafka::NewClient(
+    rd_kafka_type_t type,
+    const std::map<std::string, std::string>& settings) const {
   rd_kafka_conf_t* config = rd_kafka_conf_new();
-  const auto set = [config](const char* name, const char* value) {
-    EXPECT_EQ(rd_kafka_conf_set(config, name, value, nullptr, 0),
-              RD_KAFKA_CONF_OK);
-  };
-  set("bootstrap.servers", brokers_.c_str());
-  set("compression.type", "lz4");
-  set("sticky.partitioning.linger.ms", "0");
-  set("queue.buffering.max.messages", "10000000");
-  // One request at a time keeps the order through retries.
-  set("max.in.flight", "1");
-  if (transactional) set("transactional.id", "test");
-  rd_kafka_conf_set_dr_msg_cb(
-      config, [](rd_kafka_t*, const rd_kafka_message_t* message, void*) {
-        EXPECT_EQ(message->err, RD_KAFKA_RESP_ERR_NO_ERROR);
-      });
-  return {rd_kafka_new(RD_KAFKA_PRODUCER, config, nullptr, 0),
-          rd_kafka_destroy};
+  rd_kafka_conf_set(config, "bootstrap.servers", brokers_.c_str(), nullptr, 0);
+  for (const auto& [name, value] : settings) {
+    EXPECT_EQ(
+        rd_kafka_conf_set(config, name.c_str(), value.c_str(), nullptr, 0),
+        RD_KAFKA_CONF_OK);
+  }
+  if (type == RD_KAFKA_PRODUCER) {
+    rd_kafka_conf_set_dr_msg_cb(
+        config, [](rd_kafka_t*, const rd_kafka_message_t* message, void*) {
+          EXPECT_EQ(message->err, RD_KAFKA_RESP_ERR_NO_ERROR);
+        });
+  }
+  return {rd_kafka_new(type, config, nullptr, 0), rd_kafka_destroy};
 }
 
 void RealKafka::Administer(
     absl::FunctionRef<void(rd_kafka_t*, rd_kafka_queue_t*)> ask) {
-  const Client client = NewProducer(/*transactional=*/false);
+  const Client client = NewClient(RD_KAFKA_PRODUCER);
   rd_kafka_queue_t* answers = rd_kafka_queue_new(client.get());
   ask(client.get(), answers);
   rd_kafka_event_t* answer = rd_kafka_queue_poll(answers, kTimeoutMs);
@@ -60,16 +64,33 @@ void RealKafka::Administer(
   Check(error);
 }
 
-void RealKafka::CreateTopic(const std::string& topic, int partitions) {
+void RealKafka::CreateTopic(const std::string& topic, int partitions,
+                            const char* cleanup_policy) {
   Administer([&](rd_kafka_t* client, rd_kafka_queue_t* answers) {
     rd_kafka_NewTopic_t* request =
         rd_kafka_NewTopic_new(topic.c_str(), partitions, 1, nullptr, 0);
+    rd_kafka_NewTopic_set_config(request, "cleanup.policy", cleanup_policy);
     rd_kafka_CreateTopics(client, &request, 1, nullptr, answers);
     rd_kafka_NewTopic_destroy(request);
   });
-  // The controller answers before the broker serves the partitions.
-  const Client client = NewProducer(/*transactional=*/false);
-  for (int partition = 0; partition < partitions; ++partition) {
+  AwaitPartitions(topic, 0, partitions);
+}
+
+void RealKafka::GrowTopic(const std::string& topic, int partitions) {
+  Administer([&](rd_kafka_t* client, rd_kafka_queue_t* answers) {
+    rd_kafka_NewPartitions_t* request =
+        rd_kafka_NewPartitions_new(topic.c_str(), partitions, nullptr, 0);
+    rd_kafka_CreatePartitions(client, &request, 1, nullptr, answers);
+    rd_kafka_NewPartitions_destroy(request);
+  });
+  AwaitPartitions(topic, partitions - 1, partitions);
+}
+
+// The controller answers before the broker serves the partitions.
+void RealKafka::AwaitPartitions(const std::string& topic, int from,
+                                int to) const {
+  const Client client = NewClient(RD_KAFKA_PRODUCER);
+  for (int partition = from; partition < to; ++partition) {
     ASSERT_TRUE(Eventually([&] {
       int64_t start = -1;
       int64_t end = -1;
@@ -103,7 +124,16 @@ void RealKafka::Truncate(const std::string& topic, int64_t offset) {
 void RealKafka::Send(const std::string& topic,
                      const std::vector<std::string>& values,
                      Transaction transaction) {
-  const Client owner = NewProducer(transaction != Transaction::kNone);
+  constexpr std::array kCodecs = {"lz4", "none", "zstd", "snappy", "gzip"};
+  std::map<std::string, std::string> settings = {
+      {"compression.type", kCodecs[sends_++ % kCodecs.size()]},
+      {"partitioner", "random"},
+      {"sticky.partitioning.linger.ms", "0"},
+      {"queue.buffering.max.messages", "10000000"},
+      // One request at a time keeps the order through retries.
+      {"max.in.flight", "1"}};
+  if (transaction != Transaction::kNone) settings["transactional.id"] = "test";
+  const Client owner = NewClient(RD_KAFKA_PRODUCER, settings);
   rd_kafka_t* client = owner.get();
   if (transaction != Transaction::kNone) {
     Check(rd_kafka_init_transactions(client, kTimeoutMs));
@@ -115,7 +145,7 @@ void RealKafka::Send(const std::string& topic,
   for (const std::string& value : values) {
     char* bytes = value.empty() ? nullptr : const_cast<char*>(value.data());
     ASSERT_EQ(rd_kafka_produce(handle.get(), RD_KAFKA_PARTITION_UA, 0, bytes,
-                               value.size(), nullptr, 0, nullptr),
+                               value.size(), "key", 3, nullptr),
               0);
   }
   Check(rd_kafka_flush(client, kTimeoutMs));
@@ -124,6 +154,33 @@ void RealKafka::Send(const std::string& topic,
   } else if (transaction == Transaction::kAborted) {
     Check(rd_kafka_abort_transaction(client, kTimeoutMs));
   }
+}
+
+std::string RealKafka::LogFile(const std::string& topic) const {
+  return folder_ / ("kafka/" + topic + "-0/00000000000000000000.log");
+}
+
+int64_t RealKafka::CommittedOffset(const std::string& group,
+                                   const std::string& topic) const {
+  const Client client = NewClient(RD_KAFKA_CONSUMER, {{"group.id", group}});
+  auto* offsets = rd_kafka_topic_partition_list_new(1);
+  rd_kafka_topic_partition_list_add(offsets, topic.c_str(), 0);
+  Check(rd_kafka_committed(client.get(), offsets, kTimeoutMs));
+  const int64_t offset = offsets->elems->offset;
+  rd_kafka_topic_partition_list_destroy(offsets);
+  return offset;
+}
+
+std::vector<std::string> RealKafka::Members(const std::string& group) const {
+  const Client client = NewClient(RD_KAFKA_PRODUCER);
+  const rd_kafka_group_list* list = nullptr;
+  Check(rd_kafka_list_groups(client.get(), group.c_str(), &list, kTimeoutMs));
+  std::vector<std::string> members;
+  for (int i = 0; list->group_cnt > 0 && i < list->groups->member_cnt; ++i) {
+    members.emplace_back(list->groups->members[i].member_id);
+  }
+  rd_kafka_group_list_destroy(list);
+  return members;
 }
 
 }  // namespace stoa::test

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "apps/sink/checkpoint.h"
+#include "apps/sink/import.h"
+#include "apps/sink/record_file.h"
+
+// A file is known by its records, not by its name: logs are renamed and copied,
+// and their names are used again.
+namespace stoa::apps::sink {
+
+// Sums up a file's records, from the first one on.
+class FileDigest {
+ public:
+  void Add(absl::string_view record);
+
+  int64_t records() const { return records_; }
+
+  // Whether these are the records that `checkpoint` was made from.
+  bool Matches(const Checkpoint& checkpoint) const;
+  // Whether most of the first records are among those of `checkpoint`.
+  bool Resembles(const Checkpoint& checkpoint) const;
+  // Makes `checkpoint` stand for these records.
+  void WriteTo(Checkpoint& checkpoint) const;
+
+ private:
+  int64_t records_ = 0;
+  uint64_t fingerprint_ = 0;
+  std::string opening_;
+};
+
+// The checkpoint of the file that this one equals or continues, or else a new
+// one. Unless `as_new`, refuses a file that would count records again: an
+// edited or shortened copy, or the same records with other options. Rewinds
+// `file`.
+absl::StatusOr<Checkpoint> IdentifyFile(const Store& store, RecordFile& file,
+                                        const ImportOptions& options);
+
+}  // namespace stoa::apps::sink

@@ -1,0 +1,1 @@
+stoa_test(sink PRIVATE stoa_apps StoaDep::zlib)
