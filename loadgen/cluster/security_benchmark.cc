@@ -29,7 +29,7 @@ double Rate(const Words& workload, const Words& target,
   const apps::Finished run =
       test::Must(apps::Subprocess::Run(command, options));
   if (run.exit_code != 0) Require(absl::UnknownError(run.err));
-  return nlohmann::json::parse(run.out).at("operations_per_second");
+  return nlohmann::json::parse(run.out).at("throughput");
 }
 
 // The share of loadgen's rate that TLS and a login cost: the median of rounds
