@@ -1,1 +1,1 @@
-stoa_test(auth PRIVATE stoa_node stoa_proto stoa_test_processes)
+stoa_test(auth PRIVATE stoa_node stoa_proto stoa_test_processes stoa_test_web)
