@@ -60,7 +60,17 @@ function(stoa_protos name root)
   list(TRANSFORM stems APPEND .pb.cc OUTPUT_VARIABLE sources)
   list(TRANSFORM stems APPEND .pb.h OUTPUT_VARIABLE headers)
   add_custom_command(OUTPUT ${sources} ${headers} ${commands} DEPENDS ${inputs} VERBATIM)
+  # In an object of its own, the descriptor of a file that has only services would not be linked,
+  # and gRPC's reflection would not find it.
   add_library(${name} STATIC ${sources})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(stem IN LISTS stems)
+    if(stem MATCHES "^(.*)\\.grpc$")
+      cmake_path(GET stem STEM group)
+      set_source_files_properties("${CMAKE_MATCH_1}.pb.cc" "${stem}.pb.cc"
+        PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
   target_include_directories(${name} SYSTEM PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>")
   stoa_link(${name} PUBLIC ${runtime})
 endfunction()

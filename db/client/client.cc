@@ -3,10 +3,8 @@
 #include <utility>
 #include <vector>
 
-#include "absl/time/clock.h"
-#include "db/base/backoff.h"
-#include "db/base/clock.h"
 #include "db/base/cork.h"
+#include "db/base/retries.h"
 #include "db/model/table_name.h"
 #include "stoa/status.h"
 
@@ -38,11 +36,9 @@ Client::~Client() {
 
 absl::StatusOr<Router*> Client::FindTable(absl::string_view name) {
   STOA_ASSIGN_OR_RETURN(const std::string table, CanonicalTableName(name));
-  const absl::Duration deadline = Uptime() + CallOptions().timeout;
-  Backoff backoff;
+  Retries retries(CallOptions().timeout);
   absl::StatusOr<std::vector<Route>> routes = locator_.Locate(table);
-  while (absl::IsUnavailable(routes.status()) && Uptime() < deadline) {
-    absl::SleepFor(backoff.Next());
+  while (absl::IsUnavailable(routes.status()) && retries.Pause()) {
     routes = locator_.Locate(table);
   }
   const bool disabled = absl::IsFailedPrecondition(routes.status());

@@ -2,9 +2,7 @@
 
 #include <variant>
 
-#include "absl/time/clock.h"
-#include "db/base/backoff.h"
-#include "db/base/clock.h"
+#include "db/base/retries.h"
 
 namespace stoa {
 namespace {
@@ -21,10 +19,9 @@ void MetaLink::Submit(Call& call) {
   if (write != nullptr) write->id = ids_.Open(ticket);
   const auto* const scan = std::get_if<ScanRequest>(&request);
 
-  const absl::Duration deadline = Uptime() + kPatience;
+  Retries retries(kPatience, Backoff::kLongestWhenBusy);
   bool may_have_run = false;
-  for (Backoff backoff;;
-       absl::SleepFor(backoff.Next(Backoff::kLongestWhenBusy))) {
+  do {
     call.reply = CallAndWait(find_(), call.region, request);
     if (call.reply.outcome == Outcome::kAnswered) break;
     if (scan != nullptr && !scan->plan) {
@@ -33,8 +30,7 @@ void MetaLink::Submit(Call& call) {
     }
     may_have_run |= call.reply.outcome == Outcome::kLost;
     if (may_have_run) call.reply.outcome = Outcome::kLost;
-    if (!retrying_ || Uptime() >= deadline) break;
-  }
+  } while (retrying_ && retries.Pause());
   if (write != nullptr) ids_.Close(ticket);
   call.Finish();
 }

@@ -1,8 +1,6 @@
 #include "db/master/mandate.h"
 
-#include "absl/time/clock.h"
-#include "db/base/backoff.h"
-#include "db/base/clock.h"
+#include "db/base/retries.h"
 #include "stoa/status.h"
 
 namespace stoa {
@@ -45,13 +43,12 @@ absl::Status Mandate::Use(
 }
 
 absl::Status Mandate::Persist(absl::FunctionRef<absl::Status()> attempt) const {
-  const absl::Duration deadline = Uptime() + kPatience;
-  for (Backoff backoff;; absl::SleepFor(backoff.Next())) {
+  for (Retries retries(kPatience);;) {
     absl::Status status = attempt();
     const bool may_pass =
         absl::IsAborted(status) ||
         (absl::IsUnavailable(status) && !cluster_.is_one_process());
-    if (!may_pass || IsOver() || Uptime() >= deadline) return status;
+    if (!may_pass || IsOver() || !retries.Pause()) return status;
   }
 }
 

@@ -6,8 +6,8 @@
 
 #include "absl/strings/match.h"
 #include "db/base/mutex.h"
+#include "db/base/retries.h"
 #include "db/fs/file_errors.h"
-#include "db/fs/hdfs/backoff.h"
 #include "db/fs/hdfs/block_reader.h"
 
 namespace stoa::hdfs {
@@ -94,7 +94,7 @@ class FileReader final : public ReadableFile {
   // Up to the end of the block. Replicas move and tokens expire, so a failure
   // is followed by asking the NameNode again.
   absl::StatusOr<size_t> ReadSome(int64_t offset, absl::Span<char> out) const {
-    Backoff backoff(cluster_->config.block_patience, absl::Seconds(1));
+    Retries retries(cluster_->config.block_patience, absl::Seconds(1));
     for (bool fresh = false;; fresh = true) {
       const std::shared_ptr<const wire::Layout> layout = Current();
       const wire::LocatedBlock& block = *std::prev(std::upper_bound(
@@ -104,7 +104,7 @@ class FileReader final : public ReadableFile {
       out = out.subspan(0, block.block().size() - start);
       const absl::Status status = ReadBlock(*cluster_, block, start, out);
       if (status.ok()) return out.size();
-      if (fresh && (absl::IsDataLoss(status) || !backoff.Pause())) {
+      if (fresh && (absl::IsDataLoss(status) || !retries.Pause())) {
         return status;
       }
       STOA_RETURN_IF_ERROR(Relocate(*layout));
@@ -164,7 +164,7 @@ class FileReader final : public ReadableFile {
 
 absl::StatusOr<std::unique_ptr<ReadableFile>> OpenFile(
     std::shared_ptr<Cluster> cluster, const std::string& path) {
-  Backoff backoff(cluster->config.block_patience);
+  Retries retries(cluster->config.block_patience);
   for (;;) {
     STOA_ASSIGN_OR_RETURN(wire::Layout layout, FetchLayout(*cluster, path));
     const absl::Status status = Measure(*cluster, layout);
@@ -172,7 +172,7 @@ absl::StatusOr<std::unique_ptr<ReadableFile>> OpenFile(
       return std::make_unique<FileReader>(std::move(cluster), path,
                                           std::move(layout));
     }
-    if (absl::IsDataLoss(status) || !backoff.Pause()) return status;
+    if (absl::IsDataLoss(status) || !retries.Pause()) return status;
   }
 }
 

@@ -7,8 +7,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "db/base/clock.h"
+#include "db/base/retries.h"
 #include "db/fs/file_errors.h"
-#include "db/fs/hdfs/backoff.h"
 
 namespace stoa::hdfs {
 namespace {
@@ -108,7 +108,7 @@ class FileWriter final : public WritableFile {
 
   // Nothing has been written to a new block, so another can take its place.
   absl::Status StartBlock() {
-    std::optional<Backoff> backoff;
+    std::optional<Retries> retries;
     for (;;) {
       STOA_ASSIGN_OR_RETURN(wire::LocatedBlock block, AddBlock());
       const bool thin = block.nodes_size() < *config().replicas;
@@ -125,8 +125,8 @@ class FileWriter final : public WritableFile {
       *request.mutable_block() = pipeline_->block();
       pipeline_.reset();
       STOA_RETURN_IF_ERROR(name_node().Call("abandonBlock", request).status());
-      if (!backoff) backoff.emplace(config().block_patience);
-      if (!backoff->Pause()) return status;
+      if (!retries) retries.emplace(config().block_patience);
+      if (!retries->Pause()) return status;
     }
   }
 
@@ -158,7 +158,7 @@ class FileWriter final : public WritableFile {
     for (wire::DataNode& node : cluster_->data_nodes.Avoided()) {
       *request.add_avoid() = std::move(node);
     }
-    std::optional<Backoff> backoff;
+    std::optional<Retries> retries;
     for (;;) {
       auto reply = name_node().Call<wire::AddBlockReply>("addBlock", request);
       if (reply.ok()) {
@@ -169,8 +169,8 @@ class FileWriter final : public WritableFile {
       // register, and one that has failed before is better than none.
       if (!IsException(reply.status(), {"IOException"})) return reply.status();
       request.clear_avoid();
-      if (!backoff) backoff.emplace(config().block_patience);
-      if (backoff->Pause()) continue;
+      if (!retries) retries.emplace(config().block_patience);
+      if (retries->Pause()) continue;
       // DataNodes that run, and are not excluded, lack only space.
       const absl::string_view message = reply.status().message();
       const bool full = absl::StrContains(message, "datanode(s) running") &&
@@ -192,13 +192,13 @@ class FileWriter final : public WritableFile {
     if (pipeline_) STOA_RETURN_IF_ERROR(FinishBlock());
     auto request = AboutThisFile<wire::CloseRequest>();
     if (finished_block_) *request.mutable_last_block() = *finished_block_;
-    Backoff backoff(patience);
+    Retries retries(patience);
     do {
       STOA_ASSIGN_OR_RETURN(
           const wire::YesOrNo closed,
           name_node().Call<wire::YesOrNo>("complete", request, patience));
       closed_ = closed.yes();
-    } while (!closed_ && backoff.Pause());
+    } while (!closed_ && retries.Pause());
     if (!closed_) {
       return absl::UnavailableError(
           "no DataNode has reported its last block to the NameNode");

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "db/base/retries.h"
 #include "db/fs/file_errors.h"
-#include "db/fs/hdfs/backoff.h"
 #include "db/fs/hdfs/cluster.h"
 #include "db/fs/hdfs/file_reader.h"
 #include "db/fs/hdfs/file_writer.h"
@@ -85,7 +85,7 @@ class HdfsFileSystem final : public FileSystem {
     STOA_RETURN_IF_ERROR(RenameDurablyIfThere(*this, from, to));
     std::vector<LeaseRecovery> open;
     STOA_RETURN_IF_ERROR(CollectFiles(to, open));
-    Backoff backoff(cluster_->config.name_node_patience, kFencePoll);
+    Retries retries(cluster_->config.name_node_patience, kFencePoll);
     do {
       for (LeaseRecovery& file : std::exchange(open, {})) {
         const absl::StatusOr<bool> closed = file.Advance(name_node_);
@@ -94,7 +94,7 @@ class HdfsFileSystem final : public FileSystem {
         if (!*closed) open.push_back(std::move(file));
       }
       if (open.empty()) return absl::OkStatus();
-    } while (backoff.Pause());
+    } while (retries.Pause());
     return cluster_->Explain(
         absl::UnavailableError("its DataNodes have not recovered it yet"),
         "fence", open.front().path());

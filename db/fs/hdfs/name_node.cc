@@ -3,7 +3,7 @@
 #include "absl/random/random.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "db/fs/hdfs/backoff.h"
+#include "db/base/retries.h"
 
 namespace stoa::hdfs {
 namespace {
@@ -30,7 +30,7 @@ NameNode::NameNode(const Config& config)
       rpc_(config.user) {}
 
 absl::Status NameNode::Persist(RpcCall call, absl::Duration patience) {
-  Backoff backoff(patience);
+  Retries retries(patience);
   std::vector<std::string> failures;
   do {
     failures.clear();
@@ -45,7 +45,7 @@ absl::Status NameNode::Persist(RpcCall call, absl::Duration patience) {
       failures.push_back(
           absl::StrCat(addresses_[index].ToString(), ": ", status.message()));
     }
-  } while (backoff.Pause());
+  } while (retries.Pause());
   return absl::UnavailableError(absl::StrFormat("no NameNode is ready (%s)",
                                                 absl::StrJoin(failures, "; ")));
 }
