@@ -1,30 +1,15 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include "apps/program.h"
 
-#include "absl/status/status.h"
-#include "apps/database.h"
-
+// The commands that work on --db as the store's administrator.
 namespace stoa::fsstore {
 
-// The command line. Each command reads the fields that it has options for.
-struct Arguments {
-  apps::DatabaseOptions db;
-  std::vector<std::string> paths;  // mkdir, cat, stat
-  std::string path;                // put, get
-  std::string folder = "/";        // ls
-  std::string local;               // put, get
-  bool force = false;              // put, get
-  bool parents = false;            // mkdir
-  bool long_listing = false;       // ls
-};
-
-absl::Status RunMkdir(const Arguments& arguments);
-absl::Status RunPut(const Arguments& arguments);
-absl::Status RunGet(const Arguments& arguments);
-absl::Status RunCat(const Arguments& arguments);
-absl::Status RunLs(const Arguments& arguments);
-absl::Status RunStat(const Arguments& arguments);
+// put, get and cat.
+void AddTransferCommands(apps::Command& program);
+// mkdir, ls, stat, mv, cp, rm, du, find, chmod and share.
+void AddTreeCommands(apps::Command& program);
+// trash, versions, check, upkeep, user and token.
+void AddKeepingCommands(apps::Command& program);
 
 }  // namespace stoa::fsstore

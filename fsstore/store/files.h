@@ -48,7 +48,8 @@ struct FolderOptions {
 
 struct MoveOptions {
   // A file onto a file becomes a new version of that one, which keeps its id,
-  // versions and shares. Anything else in the way goes to the trash first.
+  // versions and shares. Anything else in the way goes to the trash first, in a
+  // step of its own.
   bool overwrite = false;
   std::optional<std::string> if_etag;  // Of the source.
 };
@@ -86,7 +87,7 @@ class Download {
 };
 
 // A file on its way in. Nothing shows before Commit, and destroying it earlier
-// changes nothing. For one thread at a time. It holds at most 20 MiB.
+// changes nothing. For one thread at a time. It holds at most 30 MiB.
 class Upload {
  public:
   virtual ~Upload() = default;

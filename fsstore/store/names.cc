@@ -3,9 +3,12 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
+#include <optional>
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -23,6 +26,22 @@ const utf8proc_uint8_t* Unsigned(absl::string_view text) {
 absl::Status Refuse(absl::string_view name, absl::string_view reason) {
   return absl::InvalidArgumentError(
       absl::StrFormat("'%s' cannot be a name: %s", Shown(name), reason));
+}
+
+bool IsAscii(absl::string_view text) {
+  return std::ranges::all_of(text, absl::ascii_isascii);
+}
+
+// NFC, with further options of utf8proc. Nullopt unless it is UTF-8.
+std::optional<std::string> Compose(absl::string_view text, int options) {
+  utf8proc_uint8_t* composed = nullptr;
+  const utf8proc_ssize_t size =
+      utf8proc_map(Unsigned(text), std::ssize(text), &composed,
+                   static_cast<utf8proc_option_t>(UTF8PROC_STABLE |
+                                                  UTF8PROC_COMPOSE | options));
+  if (size < 0) return std::nullopt;
+  const absl::Cleanup release = [composed] { std::free(composed); };
+  return std::string(composed, composed + size);
 }
 
 bool DisturbsDisplay(utf8proc_int32_t character) {
@@ -58,13 +77,41 @@ absl::StatusOr<std::string> NameKey(absl::string_view name) {
     return Refuse(name, absl::StrFormat("it has %d bytes, and the limit is %d",
                                         name.size(), kMaxNameBytes));
   }
-  utf8proc_uint8_t* composed = nullptr;
-  const utf8proc_ssize_t size = utf8proc_map(
-      Unsigned(name), std::ssize(name), &composed,
-      static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE));
-  if (size < 0) return Refuse(name, "it is not valid UTF-8");
-  const absl::Cleanup release = [composed] { std::free(composed); };
-  return std::string(composed, composed + size);
+  if (IsAscii(name)) return std::string(name);
+  std::optional<std::string> composed = Compose(name, 0);
+  if (!composed) return Refuse(name, "it is not valid UTF-8");
+  return *std::move(composed);
+}
+
+std::string Folded(absl::string_view text) {
+  if (IsAscii(text)) return absl::AsciiStrToLower(text);
+  return Compose(text, UTF8PROC_CASEFOLD).value_or(std::string(text));
+}
+
+std::string Varied(absl::string_view name, absl::string_view remark) {
+  constexpr size_t kLongestExtension = 16;
+  size_t dot = name.rfind('.');
+  if (dot == 0 || dot == absl::string_view::npos ||
+      name.size() - dot > kLongestExtension) {
+    dot = name.size();
+  }
+  const std::string end = absl::StrCat(" (", remark, ")", name.substr(dot));
+  size_t kept = std::min(dot, kMaxNameBytes - end.size());
+  while (kept < dot && (name[kept] & 0xC0) == 0x80)
+    --kept;  // Whole characters.
+  return absl::StrCat(name.substr(0, kept), end);
+}
+
+bool LooksTemporary(absl::string_view name) {
+  const std::string lower = absl::AsciiStrToLower(name);
+  const auto starts = [&](auto part) { return absl::StartsWith(lower, part); };
+  const auto ends = [&](auto part) { return absl::EndsWith(lower, part); };
+  const auto holds = [&](auto part) { return absl::StrContains(lower, part); };
+  return std::ranges::any_of(std::array{"~", ".~", ".goutputstream"}, starts) ||
+         std::ranges::any_of(std::array{"~", ".tmp", ".temp", ".bak", ".old",
+                                        ".orig", ".part", ".partial"},
+                             ends) ||
+         std::ranges::any_of(std::array{".sb-", ".tmp.", "___jb_"}, holds);
 }
 
 std::string Shown(absl::string_view text) {
@@ -97,10 +144,13 @@ absl::StatusOr<Path> Path::Parse(absl::string_view text) {
   return path;
 }
 
-absl::StatusOr<Path> Path::Child(absl::string_view name) const {
-  Path child = *this;
-  STOA_RETURN_IF_ERROR(child.Append(name));
-  return child;
+absl::StatusOr<Path> Path::Child(absl::string_view name) const& {
+  return Path(*this).Child(name);
+}
+
+absl::StatusOr<Path> Path::Child(absl::string_view name) && {
+  STOA_RETURN_IF_ERROR(Append(name));
+  return std::move(*this);
 }
 
 absl::Status Path::Append(absl::string_view name) {

@@ -16,6 +16,15 @@ inline constexpr size_t kMaxPathNames = 256;
 // could not be one name in a local folder is INVALID_ARGUMENT, with the reason.
 absl::StatusOr<std::string> NameKey(absl::string_view name);
 
+// The form in which a search compares: NFC, without letter case.
+std::string Folded(absl::string_view text);
+
+// "notes (2).txt" for "notes.txt" and "2", shortened to fit kMaxNameBytes.
+std::string Varied(absl::string_view name, absl::string_view remark);
+
+// Whether editors give names like this one to the files that they save through.
+bool LooksTemporary(absl::string_view name);
+
 // Text that is safe on a terminal and stays on one line. A backslash is
 // doubled. Control characters, those that reorder text, and bytes that are not
 // UTF-8 become \xNN.
@@ -36,7 +45,8 @@ class Path {
   // The last name. Not for the root.
   const std::string& name() const { return names_.back(); }
   // Refuses what NameKey refuses, and a path of more than kMaxPathNames.
-  absl::StatusOr<Path> Child(absl::string_view name) const;
+  absl::StatusOr<Path> Child(absl::string_view name) const&;
+  absl::StatusOr<Path> Child(absl::string_view name) &&;
 
   // "/a/b", byte for byte: what Parse reads back.
   std::string text() const;

@@ -1,51 +1,42 @@
 #include "fsstore/store/node.h"
 
-#include <uuid/uuid.h>
-
 #include <algorithm>
+#include <random>
 
-#include "absl/strings/str_format.h"
+#include "absl/strings/str_cat.h"
 
-namespace stoa::fsstore {
+namespace stoa::fsstore::internal {
 
-absl::Status CheckFileSize(int64_t bytes) {
-  if (bytes <= kMaxFileBytes) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrFormat(
-      "the file has %d bytes, and the limit is %d MiB (%d bytes)", bytes,
-      kMaxFileBytes >> 20, kMaxFileBytes));
+Token NewToken() {
+  thread_local std::mt19937_64 random(
+      LoadBigEndian<uint64_t>(Guid::Random().bytes().data() + 8));
+  return std::max<Token>(random(), 1);
 }
 
-NodeId NodeId::Random() {
-  NodeId id;
-  uuid_generate_random(id.bytes_.data());
+std::string ToHex(Token token) {
+  return absl::StrCat(absl::Hex(token, absl::kZeroPad16));
+}
+
+Guid RootId() { return {}; }
+
+Guid TrashId() {
+  static const Guid id = *Guid::FromBytes(std::string(Guid::kBytes, '\xFF'));
   return id;
 }
 
-std::optional<NodeId> NodeId::FromBytes(absl::string_view bytes) {
-  if (bytes.size() != kBytes) return std::nullopt;
-  NodeId id;
-  std::ranges::copy(bytes, id.bytes_.begin());
-  return id;
+std::string Place::key() const { return NameKey(name).value_or(name); }
+
+std::vector<Content> Node::Contents() const {
+  std::vector<Content> all;
+  if (content) all.push_back(*content);
+  for (const EarlierContent& version : versions) all.push_back(version.content);
+  return all;
 }
 
-std::string NodeId::ToString() const {
-  std::array<char, UUID_STR_LEN> text;
-  uuid_unparse_lower(bytes_.data(), text.data());
-  return text.data();
+bool Node::RefersTo(const Guid& blob) const {
+  return std::ranges::any_of(Contents(), [&](const Content& held) {
+    return held.blob && held.blob->id == blob;
+  });
 }
 
-absl::string_view TypeName(NodeType type) {
-  return type == NodeType::kFile ? "file" : "folder";
-}
-
-absl::Status TakenByOtherType(NodeType existing) {
-  return absl::FailedPreconditionError(
-      absl::StrFormat("a %s with this name exists", TypeName(existing)));
-}
-
-absl::Status TakenByOtherContent() {
-  return absl::AlreadyExistsError(
-      "a file with this name and other content exists");
-}
-
-}  // namespace stoa::fsstore
+}  // namespace stoa::fsstore::internal

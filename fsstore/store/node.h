@@ -1,84 +1,155 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
-#include "absl/status/status.h"
-#include "absl/strings/string_view.h"
 #include "absl/time/time.h"
-#include "stoa/row.h"
+#include "apps/data/blobs.h"
+#include "apps/data/guid.h"
+#include "fsstore/store/info.h"
 
-namespace stoa::fsstore {
+// What the rows of the store hold. docs/fsstore-internals.md has the protocols.
+namespace stoa::fsstore::internal {
 
-inline constexpr int64_t kMaxFileBytes = 10 << 20;
+using apps::data::Blob;
+using apps::data::Guid;
 
-// INVALID_ARGUMENT, naming the limit, if a file of this size cannot be stored.
-absl::Status CheckFileSize(int64_t bytes);
+// A random number that tells one event from every other.
+using Token = uint64_t;
+Token NewToken();
+std::string ToHex(Token token);
 
-// The GUID of a file or folder, and the key of its row. The root's is all zero.
-class NodeId {
- public:
-  static constexpr size_t kBytes = 16;
+// The two folders that lie in none. The trash holds what was deleted, by home.
+Guid RootId();
+Guid TrashId();
 
-  static NodeId Root() { return {}; }
-  static NodeId Random();
-  static std::optional<NodeId> FromBytes(absl::string_view bytes);
+// Where a node lies. This, not the folder's entry, is the truth.
+struct Place {
+  // The name in the form that the folder's entry has it.
+  std::string key() const;
+  bool operator==(const Place&) const = default;
 
-  std::string bytes() const { return {bytes_.begin(), bytes_.end()}; }
-  // Such as "1b4e28ba-2fa1-41d2-883f-0016d3cca427".
-  std::string ToString() const;
-  bool operator==(const NodeId&) const = default;
-
- private:
-  std::array<unsigned char, kBytes> bytes_{};
+  Guid folder;
+  std::string name;
+  Token token = 0;  // New with each move.
 };
 
-enum class NodeType : uint8_t { kFile, kFolder };
-
-// "file" or "folder".
-absl::string_view TypeName(NodeType type);
-
-// What a write did, in the store or on the local disk.
-enum class Effect : uint8_t { kCreated, kKept, kReplaced };
-
-// Why a write was refused. Only ALREADY_EXISTS can be overcome by replacing.
-absl::Status TakenByOtherType(NodeType existing);  // FAILED_PRECONDITION
-absl::Status TakenByOtherContent();                // ALREADY_EXISTS
-
-// What a copy takes from its original.
-struct Attributes {
-  static constexpr uint32_t kModeBits = 0777;
-
-  uint32_t mode = 0;  // Only kModeBits are kept.
-  absl::Time modified;
-
-  bool operator==(const Attributes&) const = default;
-};
-
-// What a folder's own row says about one child.
+// A column of a folder's row. It reserves a name, and counts only while its
+// node's Place has the same token.
 struct Entry {
-  std::string name;  // As first spelled; empty for the root.
+  bool operator==(const Entry&) const = default;
+
+  Guid id;
+  Token token = 0;
+  bool tentative = false;  // Made by a move that has not been finished.
+};
+
+// One immutable content of a file: a cell of the node's own row, or a blob.
+struct Content {
+  // Whether the two are the same stored bytes.
+  bool SharesStorageWith(const Content& other) const {
+    return cell == other.cell && blob == other.blob;
+  }
+  bool operator==(const Content&) const = default;
+
+  Token etag = 0;
+  int64_t size = 0;
+  uint32_t crc32 = 0;
+  std::string author;
+  Token cell = 0;  // 0 for a blob, and for an empty file.
+  std::optional<Blob> blob;
+};
+
+struct EarlierContent {
+  bool operator==(const EarlierContent&) const = default;
+
+  Content content;
+  absl::Time modified;
+  absl::Time replaced;
+};
+
+// It counts only while the node lies in the home of the user who gave it.
+struct Grant {
+  bool operator==(const Grant&) const = default;
+
+  std::string user;
+  std::string home;
+  ShareAccess access = ShareAccess::kRead;
+  std::string label;  // Its name for `user`.
+  Token token = 0;    // That of the Shortcut.
+};
+
+// A column of a home's row that leads to what another user has shared. It
+// counts only while the node has a Grant to match.
+struct Shortcut {
+  Guid id;
+  Token token = 0;
+};
+
+// The last move of a node, which for one in the trash is its deletion.
+struct Origin {
+  bool operator==(const Origin&) const = default;
+
+  Guid folder;
+  std::string name;
+  std::string location;  // Only in the trash: Location::path.
+  absl::Time time;
+  std::string user;
+};
+
+// A change to several rows that has begun. A node is in at most one, and no
+// other change is made to it before that one is settled.
+struct Pending {
+  enum class Step : uint8_t {
+    kMoving,   // To `place`; not committed.
+    kMoved,    // From `place`; committed.
+    kMerging,  // Into `other`; committed if that is kMerged with this node.
+    kMerged,   // With `other`; committed. If it took that one's place, `place`
+               // is the one it left.
+    kPurging,  // It is gone for good, and what it holds is being removed.
+    kLast = kPurging,
+  };
+
+  bool operator==(const Pending&) const = default;
+
+  Step step = Step::kMoving;
+  std::optional<Place> place;
+  Guid other;
+  int64_t other_revision = 0;  // kMerging commits only on this revision.
+};
+
+// A file or folder, short of the bytes and the entries in it.
+struct Node {
+  bool is_folder() const { return type == NodeType::kFolder; }
+  bool is_top() const { return id == RootId() || id == TrashId(); }
+  bool Is(Pending::Step step) const { return pending && pending->step == step; }
+  // The entry that leads to it once nothing is pending.
+  Entry entry() const { return {id, place.token}; }
+  // The current one first. None for a folder.
+  std::vector<Content> Contents() const;
+  bool RefersTo(const Guid& blob) const;
+
+  Guid id;
+  // Rises with each change but those to a folder's entries. Every change, those
+  // included, is conditional on it, so raising it stops any that is on its way.
+  int64_t revision = 0;
   NodeType type = NodeType::kFolder;
-  NodeId id;
-};
-
-// All that is known about a file or folder, short of what is in it.
-struct Node : Entry {
-  NodeId parent;  // The root is its own parent.
+  Place place;
   std::string owner;
-  Attributes attributes;
+  uint32_t mode = 0;
   absl::Time created;
-  int64_t size = 0;    // Of a file's content.
-  uint32_t crc32 = 0;  // Of a file's content, as gzip and zip compute it.
+  absl::Time modified;
+  std::optional<Content> content;
+  std::vector<EarlierContent> versions;  // Newest first.
+  std::vector<Grant> grants;             // By user.
+  Properties properties;
+  std::optional<Origin> origin;
+  std::optional<Pending> pending;
+  // Set while it may still lack its entry: when its creator was last at work.
+  std::optional<absl::Time> unlinked;
+  bool fixed = false;  // The tops, /home and the homes never move.
 };
 
-// A file as it was at one moment, checked against its checksum.
-struct File {
-  Node node;
-  absl::string_view content;  // Points into `row`.
-  Row row;
-};
-
-}  // namespace stoa::fsstore
+}  // namespace stoa::fsstore::internal

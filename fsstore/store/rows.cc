@@ -1,248 +1,281 @@
 #include "fsstore/store/rows.h"
 
-#include <isa-l/crc.h>
-
-#include <utility>
+#include <algorithm>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
+#include "fsstore/store/packing.h"
 #include "stoa/bytes.h"
 #include "stoa/filter.h"
 #include "stoa/status.h"
 
-namespace stoa::fsstore::rows {
+namespace stoa::fsstore::internal::rows {
 namespace {
 
-constexpr char kCurrentFormat[] = "1";
+namespace data = apps::data;
 
 constexpr char kMeta[] = "meta";
-constexpr char kFormat[] = "format";
-constexpr char kType[] = "type";
-constexpr char kParent[] = "parent";
-constexpr char kName[] = "name";
-constexpr char kOwner[] = "owner";
-constexpr char kMode[] = "mode";
-constexpr char kCreated[] = "created";
-constexpr char kModified[] = "modified";
-constexpr char kSize[] = "size";
-constexpr char kCrc32[] = "crc32";
-
-// A child's column is this and its key. No other column starts so.
-constexpr absl::string_view kChildPrefix = "/";
-// Its value is one of these, the child's id, and its name.
-constexpr char kFileTag = 'f';
-constexpr char kFolderTag = 'd';
-
 constexpr char kContent[] = "content";
-constexpr char kData[] = "data";
 
-std::string ChildColumn(absl::string_view key) {
-  return absl::StrCat(kChildPrefix, key);
+constexpr char kCurrentFormat[] = "2";
+constexpr data::Column<absl::string_view> kFormat(kMeta, "format");
+constexpr data::Column<int64_t> kRevision(kMeta, "revision");
+constexpr data::Column<absl::Time> kModified(kMeta, "modified");
+constexpr data::ColumnName kUnlinked(kMeta, "unlinked");
+
+// A key follows these. No other column starts so.
+constexpr absl::string_view kEntryPrefix = "/";
+constexpr absl::string_view kShortcutPrefix = "+";
+
+enum class Cells : uint8_t { kAlways, kUnlessEmpty };
+constexpr int kRequiredColumns = 7;
+
+// Calls `visit` with each column of a node and the member that it holds.
+void ForEachColumn(auto visit) {
+  visit(kRevision.qualifier(), &Node::revision, Cells::kAlways);
+  visit("type", &Node::type, Cells::kAlways);
+  visit("parent", &Node::place, Cells::kAlways);
+  visit("owner", &Node::owner, Cells::kAlways);
+  visit("mode", &Node::mode, Cells::kAlways);
+  visit("created", &Node::created, Cells::kAlways);
+  visit(kModified.qualifier(), &Node::modified, Cells::kAlways);
+  visit("current", &Node::content, Cells::kUnlessEmpty);
+  visit("versions", &Node::versions, Cells::kUnlessEmpty);
+  visit("shares", &Node::grants, Cells::kUnlessEmpty);
+  visit("properties", &Node::properties, Cells::kUnlessEmpty);
+  visit("origin", &Node::origin, Cells::kUnlessEmpty);
+  visit("pending", &Node::pending, Cells::kUnlessEmpty);
+  visit(kUnlinked.qualifier(), &Node::unlinked, Cells::kUnlessEmpty);
+  visit("fixed", &Node::fixed, Cells::kUnlessEmpty);
 }
 
-uint32_t Crc32(absl::string_view bytes) {
-  return crc32_gzip_refl(
-      0, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+template <typename T>
+bool IsEmpty(const T& value) {
+  return value == T();
 }
 
-std::string EncodeTime(absl::Time time) {
-  return EncodeInt64(absl::ToUnixNanos(time));
-}
-
-// What a replacement changes.
-void SetState(RowMutation& row, NodeType type, const Attributes& attributes,
-              std::string content) {
-  row.Set(kMeta, kMode, EncodeInt64(attributes.mode & Attributes::kModeBits))
-      .Set(kMeta, kModified, EncodeTime(attributes.modified));
-  if (type == NodeType::kFolder) return;
-  row.Set(kMeta, kSize, EncodeInt64(std::ssize(content)))
-      .Set(kMeta, kCrc32, EncodeInt64(Crc32(content)));
-  row.Set(kContent, kData, std::move(content));
-}
-
-RowMutation ChangeIfStillA(NodeType type, NodeId id) {
-  return RowMutation(id.bytes())
-      .IfEquals(kMeta, kFormat, kCurrentFormat)
-      .IfEquals(kMeta, kType, std::string(TypeName(type)));
-}
-
-absl::Status Damaged(absl::string_view row, absl::string_view column) {
+absl::Status Damaged(absl::string_view row, absl::string_view what) {
+  const std::optional<Guid> id = Guid::FromBytes(row);
   return absl::DataLossError(
-      absl::StrFormat("column %s:%s of row %s is missing or malformed", kMeta,
-                      Printable(column), Printable(row)));
+      absl::StrFormat("row %s of table %s is damaged: %s",
+                      id ? id->ToString() : Printable(row), kTable, what));
 }
 
-absl::StatusOr<absl::string_view> Text(const Row& row, const char* column) {
-  if (const auto text = row.Value(kMeta, column)) return *text;
-  return Damaged(row.key(), column);
+absl::Status Malformed(Cell cell) {
+  return Damaged(cell.row(), absl::StrFormat("column %s:%s is malformed", kMeta,
+                                             Printable(cell.qualifier())));
 }
 
-absl::StatusOr<int64_t> Number(const Row& row, const char* column) {
-  if (const auto number = row.Int64(kMeta, column)) return *number;
-  return Damaged(row.key(), column);
+bool HasCell(const std::vector<Content>& contents, Token cell) {
+  return std::ranges::find(contents, cell, &Content::cell) != contents.end();
 }
 
-// Where reading any row starts.
-absl::StatusOr<NodeType> DecodeType(const std::optional<Row>& row) {
-  if (!row) return absl::NotFoundError("no such file or folder");
-  STOA_ASSIGN_OR_RETURN(const absl::string_view format, Text(*row, kFormat));
-  if (format != kCurrentFormat) {
-    return absl::FailedPreconditionError(absl::StrFormat(
-        "it is stored in format %s, and this fsstore reads format %s; use a "
-        "newer fsstore",
-        Printable(format), kCurrentFormat));
+void SetContent(RowMutation& row, const Node& node, absl::string_view bytes) {
+  if (bytes.empty()) return;
+  row.Set(kContent, ToHex(node.content->cell), std::string(bytes));
+}
+
+template <typename T>
+std::string PackOrEmpty(const std::optional<T>& value) {
+  return value ? Pack(*value) : "";
+}
+
+template <typename T>
+RowMutation Swap(RowMutation change, std::string column,
+                 const std::optional<T>& from, const std::optional<T>& to) {
+  change.IfEquals(kMeta, column, PackOrEmpty(from));
+  if (to) return change.Set(kMeta, std::move(column), Pack(*to));
+  return change.DeleteColumn(kMeta, std::move(column));
+}
+
+CellSpec RangeCells(absl::string_view prefix, const KeyRange& keys, int limit) {
+  const Interval columns = {
+      absl::StrCat(prefix, keys.start),
+      keys.stop.empty() ? PrefixEnd(prefix) : absl::StrCat(prefix, keys.stop)};
+  return {.columns = {{kMeta}},
+          .filter = Filter::All({Filter::ColumnRange(columns),
+                                 Filter::ColumnPagination(limit, 0)})};
+}
+
+template <typename T>
+absl::StatusOr<std::vector<std::pair<std::string, T>>> DecodeRange(
+    const std::optional<Row>& row) {
+  std::vector<std::pair<std::string, T>> items;
+  if (!row) return items;
+  for (const Cell cell : *row) {
+    auto& [key, item] = items.emplace_back(cell.qualifier().substr(1), T());
+    if (!Unpack(cell.value(), item)) return Malformed(cell);
   }
-  for (const NodeType type : {NodeType::kFile, NodeType::kFolder}) {
-    if (row->Value(kMeta, kType) == TypeName(type)) return type;
-  }
-  return Damaged(row->key(), kType);
+  return items;
 }
 
 }  // namespace
 
 TableSchema Schema() {
-  return {.name = "fsstore",
+  return {.name = kTable,
           .families = {{.name = kMeta}, {.name = kContent, .mob = true}},
-          .max_value_bytes = kMaxFileBytes};
+          .max_value_bytes = kMaxInlineBytes};
 }
 
 // GUIDs are random, so these regions fill evenly.
 std::vector<std::string> SplitKeys() { return {{'\x40'}, {'\x80'}, {'\xC0'}}; }
 
-RowMutation Create(const Node& node, std::string content) {
-  RowMutation row(node.id.bytes());
-  row.Set(kMeta, kFormat, kCurrentFormat)
-      .Set(kMeta, kType, std::string(TypeName(node.type)))
-      .Set(kMeta, kParent, node.parent.bytes())
-      .Set(kMeta, kName, node.name)
-      .Set(kMeta, kOwner, node.owner)
-      .Set(kMeta, kCreated, EncodeTime(node.created));
-  SetState(row, node.type, node.attributes, std::move(content));
-  return row;
-}
-
-RowMutation CreateRoot(std::string owner, absl::Time now) {
-  Node root;
-  root.owner = std::move(owner);
-  root.attributes = {.mode = 0755, .modified = now};
-  root.created = now;
-  return Create(root, "").IfAbsent(kMeta, kFormat);
-}
-
-RowMutation Replace(const Entry& entry, const Attributes& attributes,
-                    std::string content) {
-  RowMutation row = ChangeIfStillA(entry.type, entry.id);
-  SetState(row, entry.type, attributes, std::move(content));
-  return row;
-}
-
-RowMutation Link(NodeId folder, absl::string_view key, const Entry& entry,
-                 std::optional<absl::Time> folder_modified) {
-  const char tag = entry.type == NodeType::kFile ? kFileTag : kFolderTag;
-  RowMutation row =
-      ChangeIfStillA(NodeType::kFolder, folder)
-          .IfAbsent(kMeta, ChildColumn(key))
-          .Set(kMeta, ChildColumn(key), tag + entry.id.bytes() + entry.name);
-  if (folder_modified) row.Set(kMeta, kModified, EncodeTime(*folder_modified));
-  return row;
-}
-
-RowMutation Delete(NodeId id) { return RowMutation(id.bytes()).DeleteRow(); }
-
 CellSpec NodeCells() {
-  CellSpec cells;
-  for (const char* column : {kFormat, kType, kParent, kName, kOwner, kMode,
-                             kCreated, kModified, kSize, kCrc32}) {
-    cells.columns.push_back({kMeta, column});
-  }
+  CellSpec cells = {.columns = {kFormat}};
+  ForEachColumn([&](absl::string_view column, auto, Cells) {
+    cells.columns.push_back({kMeta, std::string(column)});
+  });
   return cells;
 }
 
-absl::StatusOr<Node> DecodeNode(const std::optional<Row>& row) {
+absl::StatusOr<std::optional<Node>> DecodeNode(const std::optional<Row>& row) {
+  if (!row) return std::nullopt;
   Node node;
-  STOA_ASSIGN_OR_RETURN(node.type, DecodeType(row));
-  STOA_ASSIGN_OR_RETURN(const absl::string_view parent, Text(*row, kParent));
-  STOA_ASSIGN_OR_RETURN(const absl::string_view name, Text(*row, kName));
-  STOA_ASSIGN_OR_RETURN(const absl::string_view owner, Text(*row, kOwner));
-  STOA_ASSIGN_OR_RETURN(const int64_t created, Number(*row, kCreated));
-  STOA_ASSIGN_OR_RETURN(const int64_t modified, Number(*row, kModified));
-  STOA_ASSIGN_OR_RETURN(const int64_t mode, Number(*row, kMode));
-  const std::optional<NodeId> id = NodeId::FromBytes(row->key());
-  const std::optional<NodeId> parent_id = NodeId::FromBytes(parent);
-  if (!id || !parent_id) return Damaged(row->key(), kParent);
-  node.id = *id;
-  node.parent = *parent_id;
-  node.name = std::string(name);
-  node.owner = std::string(owner);
-  node.created = absl::FromUnixNanos(created);
-  node.attributes.modified = absl::FromUnixNanos(modified);
-  node.attributes.mode = mode & Attributes::kModeBits;
-  if (node.type == NodeType::kFile) {
-    STOA_ASSIGN_OR_RETURN(node.size, Number(*row, kSize));
-    STOA_ASSIGN_OR_RETURN(node.crc32, Number(*row, kCrc32));
+  absl::string_view format;
+  std::optional<Cell> malformed;
+  int required = 0;
+  for (const Cell cell : *row) {
+    const absl::string_view qualifier = cell.qualifier();
+    if (qualifier == kFormat.qualifier()) format = cell.value();
+    ForEachColumn([&](absl::string_view column, auto member, Cells cells) {
+      if (column != qualifier) return;
+      if (!Unpack(cell.value(), node.*member)) malformed = cell;
+      if (cells == Cells::kAlways) ++required;
+    });
   }
+  if (!format.empty() && format != kCurrentFormat) {
+    return absl::UnimplementedError(absl::StrFormat(
+        "it is stored in format %s, and this fsstore reads only format %s",
+        Printable(format), kCurrentFormat));
+  }
+  if (malformed) return Malformed(*malformed);
+  const std::optional<Guid> id = Guid::FromBytes(row->key());
+  if (!id || format.empty() || required != kRequiredColumns ||
+      node.type != (node.content ? NodeType::kFile : NodeType::kFolder)) {
+    return Damaged(row->key(), "a column is missing");
+  }
+  node.id = *id;
   return node;
 }
 
-CellSpec FileCells() {
-  CellSpec cells = NodeCells();
-  cells.columns.push_back({kContent, kData});
-  return cells;
+RowMutation Create(const Node& node, absl::string_view bytes) {
+  RowMutation row = RowMutation(Key(node.id)).Add(kFormat.Set(kCurrentFormat));
+  // Any other id is new.
+  if (node.is_top()) row.Add(kFormat.IfAbsent());
+  ForEachColumn([&](absl::string_view column, auto member, Cells cells) {
+    if (cells == Cells::kAlways || !IsEmpty(node.*member)) {
+      row.Set(kMeta, std::string(column), Pack(node.*member));
+    }
+  });
+  SetContent(row, node, bytes);
+  return row;
 }
 
-absl::StatusOr<File> DecodeFile(const std::optional<Row>& row) {
-  STOA_ASSIGN_OR_RETURN(Node node, DecodeNode(row));
-  if (node.type != NodeType::kFile) {
-    return absl::FailedPreconditionError("it is a folder, not a file");
+RowMutation IfUnchanged(const Node& node) {
+  return RowMutation(Key(node.id)).Add(kRevision.IfEquals(node.revision));
+}
+
+RowMutation Change(const Node& before, const Node& after,
+                   absl::string_view bytes) {
+  RowMutation row = IfUnchanged(before);
+  ForEachColumn([&](absl::string_view column, auto member, Cells cells) {
+    if (before.*member == after.*member) return;
+    if (cells == Cells::kAlways || !IsEmpty(after.*member)) {
+      row.Set(kMeta, std::string(column), Pack(after.*member));
+    } else {
+      row.DeleteColumn(kMeta, std::string(column));
+    }
+  });
+  const std::vector<Content> kept = after.Contents();
+  for (const Content& content : before.Contents()) {
+    if (content.cell != 0 && !HasCell(kept, content.cell)) {
+      row.DeleteColumn(kContent, ToHex(content.cell));
+    }
   }
-  const absl::string_view content = row->Value(kContent, kData).value_or("");
-  const uint32_t crc32 = Crc32(content);
-  if (std::ssize(content) == node.size && crc32 == node.crc32) {
-    return File{std::move(node), content, *row};
-  }
+  SetContent(row, after, bytes);
+  return row;
+}
+
+RowMutation MarkLinked(const Guid& id) {
+  return RowMutation(Key(id)).Add(kUnlinked.Delete());
+}
+
+CellSpec ContentCells(const Content& content) {
+  return {.columns = {{kContent, ToHex(content.cell)}}};
+}
+
+absl::StatusOr<std::optional<absl::string_view>> DecodeContent(
+    const std::optional<Row>& row, const Content& content) {
+  if (!row) return std::nullopt;
+  const absl::string_view bytes = (*row->begin()).value();
+  const uint32_t crc32 = data::Crc32(bytes);
+  if (std::ssize(bytes) == content.size && crc32 == content.crc32) return bytes;
   return absl::DataLossError(absl::StrFormat(
       "the content is damaged: it has %d bytes with CRC-32 %08x, and was "
       "stored as %d bytes with %08x; replace the file",
-      content.size(), crc32, node.size, node.crc32));
+      bytes.size(), crc32, content.size, content.crc32));
 }
 
-CellSpec LookupCells(absl::string_view key) {
-  return {
-      .columns = {{kMeta, kFormat}, {kMeta, kType}, {kMeta, ChildColumn(key)}}};
+Column EntryColumn(absl::string_view key) {
+  return {kMeta, absl::StrCat(kEntryPrefix, key)};
 }
 
-absl::StatusOr<std::optional<Entry>> DecodeLookup(const std::optional<Row>& row,
-                                                  absl::string_view key) {
-  STOA_ASSIGN_OR_RETURN(const NodeType type, DecodeType(row));
-  if (type != NodeType::kFolder) {
-    return absl::FailedPreconditionError("it is a file, not a folder");
-  }
-  const std::optional<Cell> child = row->Find(kMeta, ChildColumn(key));
-  if (!child) return std::nullopt;
-  return DecodeChild(*child);
+absl::StatusOr<std::optional<Entry>> DecodeEntry(const std::optional<Row>& row,
+                                                 absl::string_view key) {
+  const std::optional<Cell> cell =
+      row ? row->Find(kMeta, *EntryColumn(key).qualifier) : std::nullopt;
+  if (!cell) return std::nullopt;
+  Entry entry;
+  if (!Unpack(cell->value(), entry)) return Malformed(*cell);
+  return entry;
 }
 
-CellSpec ChildCells(absl::string_view from_key, int limit) {
-  return {.columns = {{kMeta}},
-          .filter = Filter::All({Filter::ColumnRange({ChildColumn(from_key),
-                                                      PrefixEnd(kChildPrefix)}),
-                                 Filter::ColumnPagination(limit, 0)})};
+Condition IfEntryIs(absl::string_view key, const std::optional<Entry>& entry) {
+  return {.value = PackOrEmpty(entry),
+          .family = kMeta,
+          .qualifier = absl::StrCat(kEntryPrefix, key)};
 }
 
-absl::StatusOr<Entry> DecodeChild(Cell cell) {
-  const absl::string_view value = cell.value();
-  if (value.size() <= 1 + NodeId::kBytes ||
-      (value[0] != kFileTag && value[0] != kFolderTag)) {
-    return Damaged(cell.row(), cell.qualifier());
-  }
-  return Entry{
-      .name = std::string(value.substr(1 + NodeId::kBytes)),
-      .type = value[0] == kFileTag ? NodeType::kFile : NodeType::kFolder,
-      .id = *NodeId::FromBytes(value.substr(1, NodeId::kBytes))};
+RowMutation SwapEntry(RowMutation change, absl::string_view key,
+                      const std::optional<Entry>& from,
+                      const std::optional<Entry>& to) {
+  return Swap(std::move(change), absl::StrCat(kEntryPrefix, key), from, to);
 }
 
-absl::string_view ChildKey(Cell cell) {
-  return cell.qualifier().substr(kChildPrefix.size());
+Edit Touch(absl::Time modified) { return kModified.Set(modified); }
+
+CellSpec EntryCells(const KeyRange& keys, int limit) {
+  return RangeCells(kEntryPrefix, keys, limit);
 }
 
-}  // namespace stoa::fsstore::rows
+absl::StatusOr<std::vector<std::pair<std::string, Entry>>> DecodeEntries(
+    const std::optional<Row>& row) {
+  return DecodeRange<Entry>(row);
+}
+
+std::string ShortcutKey(absl::string_view owner, absl::string_view label_key) {
+  return absl::StrCat(owner, std::string(1, '\0'), label_key);
+}
+
+std::pair<std::string, std::string> SplitShortcutKey(absl::string_view key) {
+  return absl::StrSplit(key, '\0');
+}
+
+RowMutation SwapShortcut(const Guid& home, absl::string_view key,
+                         const std::optional<Shortcut>& from,
+                         const std::optional<Shortcut>& to) {
+  return Swap(RowMutation(Key(home)), absl::StrCat(kShortcutPrefix, key), from,
+              to);
+}
+
+CellSpec ShortcutCells(const KeyRange& keys, int limit) {
+  return RangeCells(kShortcutPrefix, keys, limit);
+}
+
+absl::StatusOr<std::vector<std::pair<std::string, Shortcut>>> DecodeShortcuts(
+    const std::optional<Row>& row) {
+  return DecodeRange<Shortcut>(row);
+}
+
+}  // namespace stoa::fsstore::internal::rows

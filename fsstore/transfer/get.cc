@@ -1,10 +1,8 @@
 #include "fsstore/transfer/get.h"
 
-#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <utility>
-#include <vector>
 
 #include "fsstore/transfer/local_folder.h"
 #include "stoa/status.h"
@@ -28,7 +26,7 @@ absl::StatusOr<Place> OpenPlace(const std::string& folder,
                std::string(name)};
 }
 
-absl::StatusOr<Place> ChoosePlace(const Entry& source,
+absl::StatusOr<Place> ChoosePlace(const Info& source,
                                   absl::string_view copy_name,
                                   const std::string& target) {
   if (target.empty())
@@ -43,101 +41,95 @@ absl::StatusOr<Place> ChoosePlace(const Entry& source,
   return OpenPlace(parent.empty() ? "." : parent, name);
 }
 
-class Download {
+class Getter {
  public:
-  Download(const Store& store, Transfer transfer)
-      : store_(store), transfer_(std::move(transfer)) {}
+  Getter(const Files& files, const TransferOptions& options, const Place& top)
+      : files_(files), transfer_(options, Shown(top.path())) {}
 
-  absl::StatusOr<TransferSummary> Run(const Node& source, const Place& place) {
+  absl::StatusOr<TransferSummary> Run(const Path& path, const Info& info,
+                                      const Place& place) {
     if (place.name.empty()) {
-      GetChildren(source.id, place.folder, 0);
+      GetChildren(path, place.folder);
     } else {
-      GetNode(source, place, 0);
+      GetNode(path, info, place);
     }
     return transfer_.Finish();
   }
 
  private:
-  void GetNode(const Node& node, const Place& place, int depth) {
-    if (node.type == NodeType::kFile) {
-      GetFile(node, place);
-    } else if (transfer_.CheckDepth(depth, place.path())) {
-      GetFolder(node, place, depth);
+  bool replaces() const { return transfer_.if_exists() == IfExists::kReplace; }
+
+  void GetNode(const Path& path, const Info& info, const Place& place) {
+    if (info.is_folder()) {
+      GetFolder(path, {info.mode, info.modified}, place);
+    } else {
+      transfer_.CopyFile(place.path(), info.size,
+                         [=, this] { return GetFile(path, place); });
     }
   }
 
-  void GetFile(const Node& node, const Place& place) {
-    const int64_t size = std::clamp<int64_t>(node.size, 0, kMaxFileBytes);
-    transfer_.MakeRoom(size);
-    transfer_.AddStep(
-        size, [this, place, read = store_.Read(node.id)]() mutable {
-          const absl::StatusOr<File> file = read.get();
-          const absl::StatusOr<Effect> written =
-              file.ok() ? place.folder->WriteFile(place.name, file->content,
-                                                  file->node.attributes,
-                                                  transfer_.replaces())
-                        : WithContext(file.status(), "in the store");
-          if (transfer_.Check(written.status(), place.path())) {
-            transfer_.CountFile(*written, file->node.size);
-          }
-        });
+  absl::StatusOr<Effect> GetFile(const Path& path, const Place& place) const {
+    STOA_ASSIGN_OR_RETURN(const std::unique_ptr<Download> download,
+                          files_.StartDownload(path));
+    const Info& info = download->info();
+    return place.folder->WriteFile(
+        place.name, [&] { return transfer_.Next(*download); },
+        {info.mode, info.modified}, replaces());
   }
 
-  void GetFolder(const Node& node, const Place& place, int depth) {
+  void GetFolder(const Path& path, const Attributes& attributes,
+                 const Place& place) {
     const absl::StatusOr<Effect> made =
-        place.folder->MakeFolder(place.name, transfer_.replaces());
+        place.folder->MakeFolder(place.name, replaces());
     absl::StatusOr<LocalFolder> opened =
         made.ok() ? place.folder->OpenFolder(place.name) : made.status();
     if (!transfer_.Check(opened.status(), place.path())) return;
     transfer_.CountFolder(*made);
     const auto folder = std::make_shared<const LocalFolder>(*std::move(opened));
-    GetChildren(node.id, folder, depth);
+    GetChildren(path, folder);
     if (*made == Effect::kKept) return;
     // After its files, which change its time and may need a laxer mode.
-    transfer_.AddStep(0, [this, folder, attributes = node.attributes] {
+    transfer_.Then([this, folder, attributes] {
       transfer_.Check(folder->SetAttributes(attributes), folder->path());
     });
   }
 
-  void GetChildren(NodeId id, const std::shared_ptr<const LocalFolder>& copy,
-                   int depth) {
-    const auto get_page = [&](absl::Span<const Entry> entries) {
-      const std::vector<absl::StatusOr<Node>> nodes = store_.Stat(entries);
-      for (size_t i = 0; i < entries.size(); ++i) {
-        if (transfer_.Stopped()) return absl::CancelledError();
-        const Place place{copy, entries[i].name};
+  void GetChildren(const Path& folder,
+                   const std::shared_ptr<const LocalFolder>& copy) {
+    for (std::optional<std::string> from = ""; from;) {
+      const absl::StatusOr<PageOf<Info>> page = files_.List(folder, {*from});
+      if (!transfer_.Check(page.status(), copy->path())) return;
+      for (const Info& info : page->items) {
+        if (transfer_.Stopped()) return;
+        const Place place{copy, info.name};
         // Whoever can write to the table can store any name, such as "../x".
-        absl::Status usable = NameKey(place.name).status();
-        usable.Update(nodes[i].status());
-        if (transfer_.Check(WithContext(usable, "in the store"),
-                            place.path())) {
-          GetNode(*nodes[i], place, depth + 1);
+        const absl::StatusOr<Path> path = folder.Child(info.name);
+        if (transfer_.Check(path.status(), place.path())) {
+          GetNode(*path, info, place);
         }
       }
-      return absl::OkStatus();
-    };
-    transfer_.Check(store_.ForEachPage(id, get_page), copy->path());
+      from = page->next;
+    }
   }
 
-  const Store& store_;
+  const Files& files_;
   Transfer transfer_;
 };
 
 }  // namespace
 
-absl::StatusOr<TransferSummary> Get(const Store& store,
+absl::StatusOr<TransferSummary> Get(const Files& files,
                                     absl::string_view source,
                                     const std::string& target,
                                     const TransferOptions& options) {
   STOA_ASSIGN_OR_RETURN(const Path path, Path::Parse(source));
   const absl::string_view name = LastName(source);
-  STOA_ASSIGN_OR_RETURN(const Entry entry, name.empty() ? store.FindFolder(path)
-                                                        : store.Find(path));
-  const absl::StatusOr<Node> node = store.Stat(entry.id);
-  STOA_RETURN_IF_ERROR(WithContext(node.status(), path.ToString()));
-  STOA_ASSIGN_OR_RETURN(const Place place, ChoosePlace(entry, name, target));
-  return Download(store, Transfer(options, Shown(place.path())))
-      .Run(*node, place);
+  if (name.empty()) {
+    STOA_RETURN_IF_ERROR(files.List(path, {.limit = 1}).status());
+  }
+  STOA_ASSIGN_OR_RETURN(const Info info, files.Stat(path));
+  STOA_ASSIGN_OR_RETURN(const Place place, ChoosePlace(info, name, target));
+  return Getter(files, options, place).Run(path, info, place);
 }
 
 }  // namespace stoa::fsstore

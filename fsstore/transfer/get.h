@@ -4,7 +4,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "fsstore/store/store.h"
+#include "fsstore/store/files.h"
 #include "fsstore/transfer/transfer.h"
 
 namespace stoa::fsstore {
@@ -13,7 +13,7 @@ namespace stoa::fsstore {
 // that is a local folder, and otherwise as `target`. Folders are merged, and
 // each file appears whole. Nothing is written outside `target`, and no
 // link below it is followed or replaced.
-absl::StatusOr<TransferSummary> Get(const Store& store,
+absl::StatusOr<TransferSummary> Get(const Files& files,
                                     absl::string_view source,
                                     const std::string& target,
                                     const TransferOptions& options = {});

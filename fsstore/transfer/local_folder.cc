@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -13,6 +14,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_format.h"
+#include "apps/data/guid.h"
 #include "stoa/status.h"
 
 namespace stoa::fsstore {
@@ -34,7 +36,7 @@ absl::StatusOr<LocalInfo> Describe(const struct stat& info) {
   }
   return LocalInfo{
       .type = S_ISDIR(info.st_mode) ? NodeType::kFolder : NodeType::kFile,
-      .attributes = {.mode = info.st_mode & Attributes::kModeBits,
+      .attributes = {.mode = info.st_mode & ACCESSPERMS,
                      .modified = absl::TimeFromTimespec(info.st_mtim)},
       .size = info.st_size};
 }
@@ -49,16 +51,29 @@ absl::Status SetAttributesOf(int descriptor, const Attributes& attributes) {
   return absl::OkStatus();
 }
 
-absl::Status WriteAll(int descriptor, absl::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written < 0) return LastError();
-    bytes.remove_prefix(written);
+absl::Status WriteAll(int descriptor, Pieces content) {
+  while (true) {
+    STOA_ASSIGN_OR_RETURN(absl::string_view piece, content());
+    if (piece.empty()) return absl::OkStatus();
+    while (!piece.empty()) {
+      const ssize_t written = write(descriptor, piece.data(), piece.size());
+      if (written < 0) return LastError();
+      piece.remove_prefix(written);
+    }
   }
-  return absl::OkStatus();
 }
 
 }  // namespace
+
+absl::Status TakenByOtherType(NodeType existing) {
+  return absl::FailedPreconditionError(
+      absl::StrFormat("a %s with this name exists",
+                      existing == NodeType::kFile ? "file" : "folder"));
+}
+
+absl::Status TakenByOtherContent() {
+  return absl::AlreadyExistsError("a file with other content exists");
+}
 
 absl::StatusOr<LocalInfo> InspectPath(const std::string& path) {
   struct stat info;
@@ -125,8 +140,9 @@ absl::StatusOr<LocalInfo> LocalFolder::Inspect(const std::string& name) const {
   return Describe(info);
 }
 
-absl::StatusOr<std::string> LocalFolder::ReadFile(
-    const std::string& name) const {
+absl::Status LocalFolder::ReadFile(
+    const std::string& name,
+    absl::FunctionRef<absl::Status(absl::string_view)> consume) const {
   // Without O_NONBLOCK, a pipe that took the file's place would hang the open.
   const int file = openat(descriptor_, name.c_str(),
                           O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
@@ -135,20 +151,40 @@ absl::StatusOr<std::string> LocalFolder::ReadFile(
   struct stat info;
   if (fstat(file, &info) != 0) return LastError();
   STOA_RETURN_IF_ERROR(Describe(info).status());
-  STOA_RETURN_IF_ERROR(CheckFileSize(info.st_size));
 
   // The size is only a hint: a file may grow, and those of /proc claim none.
-  std::string content(info.st_size + 1, '\0');
-  size_t size = 0;
-  while (const ssize_t got =
-             read(file, &content[size], content.size() - size)) {
+  std::string buffer(std::clamp<int64_t>(info.st_size, 4 << 10, 1 << 20), '\0');
+  while (const ssize_t got = read(file, buffer.data(), buffer.size())) {
     if (got < 0) return LastError();
-    size += got;
-    STOA_RETURN_IF_ERROR(CheckFileSize(size));
-    if (size == content.size()) content.resize(2 * size);
+    STOA_RETURN_IF_ERROR(consume(absl::string_view(buffer.data(), got)));
   }
-  content.resize(size);
-  return content;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<bool> LocalFolder::HasContent(const std::string& name,
+                                             Pieces content) const {
+  absl::string_view expected;
+  bool differs = false;
+  const absl::Status read =
+      ReadFile(name, [&](absl::string_view local) -> absl::Status {
+        while (!local.empty()) {
+          if (expected.empty()) {
+            STOA_ASSIGN_OR_RETURN(expected, content());
+          }
+          const size_t size = std::min(local.size(), expected.size());
+          differs =
+              size == 0 || local.substr(0, size) != expected.substr(0, size);
+          if (differs) return absl::CancelledError();
+          local.remove_prefix(size);
+          expected.remove_prefix(size);
+        }
+        return absl::OkStatus();
+      });
+  if (differs) return false;
+  STOA_RETURN_IF_ERROR(read);
+  if (!expected.empty()) return false;
+  STOA_ASSIGN_OR_RETURN(expected, content());
+  return expected.empty();
 }
 
 absl::StatusOr<std::optional<LocalInfo>> LocalFolder::Existing(
@@ -179,15 +215,14 @@ absl::StatusOr<Effect> LocalFolder::MakeFolder(const std::string& name,
 }
 
 absl::StatusOr<Effect> LocalFolder::WriteFile(const std::string& name,
-                                              absl::string_view content,
+                                              Pieces content,
                                               const Attributes& attributes,
                                               bool replace) const {
   STOA_ASSIGN_OR_RETURN(const std::optional<LocalInfo> existing,
                         Existing(name, NodeType::kFile));
   if (existing && !replace) {
-    if (existing->size != std::ssize(content)) return TakenByOtherContent();
-    STOA_ASSIGN_OR_RETURN(const std::string old_content, ReadFile(name));
-    if (old_content != content) return TakenByOtherContent();
+    STOA_ASSIGN_OR_RETURN(const bool same, HasContent(name, content));
+    if (!same) return TakenByOtherContent();
     return Effect::kKept;
   }
   const Effect effect = existing ? Effect::kReplaced : Effect::kCreated;
@@ -195,12 +230,11 @@ absl::StatusOr<Effect> LocalFolder::WriteFile(const std::string& name,
   return effect;
 }
 
-absl::Status LocalFolder::Publish(const std::string& name,
-                                  absl::string_view content,
+absl::Status LocalFolder::Publish(const std::string& name, Pieces content,
                                   const Attributes& attributes,
                                   Effect effect) const {
   const bool replaces = effect == Effect::kReplaced;
-  const std::string draft = ".fsstore-" + NodeId::Random().ToString();
+  const std::string draft = ".fsstore-" + apps::data::Guid::Random().ToString();
   const int file = openat(descriptor_, draft.c_str(),
                           O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (file < 0) return LastError();

@@ -7,12 +7,30 @@
 #include <optional>
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "fsstore/store/node.h"
+#include "absl/time/time.h"
+#include "fsstore/store/files.h"
 
 namespace stoa::fsstore {
+
+// What a copy did at its target.
+enum class Effect : uint8_t { kCreated, kKept, kReplaced };
+
+// Why a copy was refused. Only ALREADY_EXISTS can be overcome by replacing.
+absl::Status TakenByOtherType(NodeType existing);  // FAILED_PRECONDITION
+absl::Status TakenByOtherContent();                // ALREADY_EXISTS
+
+// What a copy takes from its original.
+struct Attributes {
+  uint32_t mode = 0;  // Up to 0777.
+  absl::Time modified;
+};
+
+// Each call yields the next piece of a content; an empty one ends it.
+using Pieces = absl::FunctionRef<absl::StatusOr<absl::string_view>()>;
 
 // A regular file or a folder on this machine.
 struct LocalInfo {
@@ -48,8 +66,12 @@ class LocalFolder {
   // A link, pipe, socket or device is FAILED_PRECONDITION.
   absl::StatusOr<LocalInfo> Inspect(const std::string& name) const;
   absl::StatusOr<LocalFolder> OpenFolder(const std::string& name) const;
-  // Refuses a file above kMaxFileBytes.
-  absl::StatusOr<std::string> ReadFile(const std::string& name) const;
+  // Hands the content over in pieces, until `consume` fails.
+  absl::Status ReadFile(
+      const std::string& name,
+      absl::FunctionRef<absl::Status(absl::string_view)> consume) const;
+  absl::StatusOr<bool> HasContent(const std::string& name,
+                                  Pieces content) const;
 
   // A new folder is its owner's alone until SetAttributes. With `replace`, the
   // owner gets the right to fill one that exists.
@@ -57,8 +79,7 @@ class LocalFolder {
                                     bool replace) const;
   // The file appears, or is replaced, in one step. Without `replace`, one that
   // exists is kept, and is ALREADY_EXISTS if its content differs.
-  absl::StatusOr<Effect> WriteFile(const std::string& name,
-                                   absl::string_view content,
+  absl::StatusOr<Effect> WriteFile(const std::string& name, Pieces content,
                                    const Attributes& attributes,
                                    bool replace) const;
   absl::Status SetAttributes(const Attributes& attributes) const;
@@ -74,7 +95,7 @@ class LocalFolder {
   // Nullopt if `name` is free; an error if it is anything but a `type`.
   absl::StatusOr<std::optional<LocalInfo>> Existing(const std::string& name,
                                                     NodeType type) const;
-  absl::Status Publish(const std::string& name, absl::string_view content,
+  absl::Status Publish(const std::string& name, Pieces content,
                        const Attributes& attributes, Effect effect) const;
 
   int descriptor_;

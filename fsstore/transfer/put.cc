@@ -1,8 +1,8 @@
 #include "fsstore/transfer/put.h"
 
-#include <deque>
+#include <sys/stat.h>
+
 #include <filesystem>
-#include <future>
 #include <optional>
 #include <system_error>
 #include <utility>
@@ -13,35 +13,22 @@
 namespace stoa::fsstore {
 namespace {
 
-// How many of a folder's subfolders are created ahead of the walk.
-constexpr size_t kFoldersAhead = 32;
-
-// Where a copy goes.
-struct Place {
-  NodeId folder;
-  std::string name;  // Empty: what the source holds goes into `folder` itself.
-  // Folders inside a copy keep the times of their originals.
-  bool touch_folder = false;
-  std::string shown_path;  // Of the top of the copy only.
-};
-
-absl::StatusOr<Place> ChoosePlace(const Store& store, const Source& source,
-                                  absl::string_view target) {
-  STOA_ASSIGN_OR_RETURN(const Path path, Path::Parse(target));
-  const absl::StatusOr<Entry> folder = store.FindFolder(path);
-  if (folder.ok()) {
-    const bool needs_slash = !path.is_root() && !source.copy_name.empty();
-    return Place{
-        folder->id, source.copy_name, true,
-        path.ToString() + (needs_slash ? "/" : "") + Shown(source.copy_name)};
+// The path of the copy. If the source stands for what it holds, that of the
+// folder to put that into.
+absl::StatusOr<Path> ChoosePath(const Files& files, const Source& source,
+                                absl::string_view target) {
+  STOA_ASSIGN_OR_RETURN(Path path, Path::Parse(target));
+  const absl::StatusOr<Info> existing = files.Stat(path);
+  if (existing.ok() && existing->is_folder()) {
+    return source.copy_name.empty() ? path : path.Child(source.copy_name);
   }
-  const bool is_no_folder = absl::IsNotFound(folder.status()) ||
-                            absl::IsFailedPrecondition(folder.status());
-  if (!is_no_folder || MustBeFolder(target, source.info.type)) {
-    return folder.status();
+  if (!absl::IsNotFound(existing.status())) {
+    STOA_RETURN_IF_ERROR(existing.status());
   }
-  STOA_ASSIGN_OR_RETURN(const Entry parent, store.FindFolder(path.parent()));
-  return Place{parent.id, path.names().back(), true, path.ToString()};
+  const Path folder =
+      MustBeFolder(target, source.info.type) ? path : path.parent();
+  STOA_RETURN_IF_ERROR(files.List(folder, {.limit = 1}).status());
+  return path;
 }
 
 // Finds the names of one local folder that the store takes for the same name,
@@ -67,97 +54,122 @@ class Twins {
   absl::flat_hash_set<std::string> keys_;
 };
 
-class Upload {
+class Putter {
  public:
-  Upload(const Store& store, const std::string& owner, Transfer transfer)
-      : store_(store), owner_(owner), transfer_(std::move(transfer)) {}
+  using Folder = std::shared_ptr<const LocalFolder>;
 
-  absl::StatusOr<TransferSummary> Run(const Source& source,
-                                      const Place& place) {
-    if (source.info.type == NodeType::kFile) {
-      PutFile(source.parent, source.name, source.info, place);
-    } else if (place.name.empty()) {
-      PutChildren(source.parent, source.name, place.folder, 0);
+  Putter(const Files& files, const TransferOptions& options, const Path& top)
+      : files_(files), transfer_(options, top.ToString()) {}
+
+  absl::StatusOr<TransferSummary> Run(const Source& source, const Path& path) {
+    if (source.copy_name.empty() && files_.Stat(path).ok()) {
+      PutChildren(*source.parent, source.name, path);
     } else {
-      FinishFolder(source.parent, StartFolder(source.name, source.info, place),
-                   0);
+      PutNode(source.parent, source.name, source.info, path);
     }
     return transfer_.Finish();
   }
 
  private:
-  struct StartedFolder {
-    std::string local_name;
-    std::future<absl::StatusOr<Written>> made;
-  };
-
-  std::future<absl::StatusOr<Written>> Write(const LocalInfo& info,
-                                             const Place& place,
-                                             std::string content) const {
-    return store_.Write({.folder = place.folder,
-                         .name = place.name,
-                         .type = info.type,
-                         .content = std::move(content),
-                         .attributes = info.attributes,
-                         .owner = owner_,
-                         .if_exists = transfer_.replaces() ? IfExists::kReplace
-                                                           : IfExists::kKeep,
-                         .touch_folder = place.touch_folder});
+  void PutNode(const Folder& parent, const std::string& name,
+               const LocalInfo& info, const Path& path) {
+    if (info.type == NodeType::kFile) {
+      transfer_.CopyFile(parent->PathOf(name), info.size, [=, this] {
+        return PutFile(*parent, name, info, path);
+      });
+      return;
+    }
+    const std::string local_path = parent->PathOf(name);
+    const absl::StatusOr<Effect> made = MakeFolder(path, info.attributes.mode);
+    if (!transfer_.Check(made.status(), local_path)) return;
+    transfer_.CountFolder(*made);
+    PutChildren(*parent, name, path);
+    // After its files, which change its time and may need a laxer mode.
+    transfer_.Then([=, this] {
+      transfer_.Check(SetAttributes(path, info.attributes, *made), local_path);
+    });
   }
 
-  void PutFile(const LocalFolder& parent, const std::string& name,
-               const LocalInfo& info, const Place& place) {
-    std::string path = parent.PathOf(name);
-    transfer_.MakeRoom(info.size);
-    absl::StatusOr<std::string> content = parent.ReadFile(name);
-    if (!transfer_.Check(content.status(), path)) return;
-    const int64_t size = std::ssize(*content);
-    transfer_.AddStep(
-        size, [this, size, path = std::move(path),
-               written = Write(info, place, *std::move(content))]() mutable {
-          const absl::StatusOr<Written> file = written.get();
-          if (Stored(file, path)) transfer_.CountFile(file->effect, size);
-        });
+  absl::StatusOr<Effect> MakeFolder(const Path& path, uint32_t mode) const {
+    const absl::Status made =
+        files_.MakeFolder(path, {.mode = mode | S_IRWXU}).status();
+    if (made.ok()) return Effect::kCreated;
+    if (!absl::IsAlreadyExists(made)) return made;
+    STOA_ASSIGN_OR_RETURN(const Info existing, files_.Stat(path));
+    if (!existing.is_folder()) return TakenByOtherType(existing.type);
+    return transfer_.if_exists() == IfExists::kReplace ? Effect::kReplaced
+                                                       : Effect::kKept;
   }
 
-  StartedFolder StartFolder(const std::string& name, const LocalInfo& info,
-                            const Place& place) const {
-    return {name, Write(info, place, "")};
+  absl::Status SetAttributes(const Path& folder, const Attributes& attributes,
+                             Effect effect) const {
+    STOA_RETURN_IF_ERROR(files_.SetModified(folder, attributes.modified));
+    const bool has_mode =
+        effect == Effect::kCreated && (attributes.mode & S_IRWXU) == S_IRWXU;
+    if (has_mode || effect == Effect::kKept) return absl::OkStatus();
+    return files_.SetMode(folder, attributes.mode);
   }
 
-  void FinishFolder(const LocalFolder& parent, StartedFolder folder,
-                    int depth) {
-    const absl::StatusOr<Written> made = folder.made.get();
-    if (!Stored(made, parent.PathOf(folder.local_name))) return;
-    transfer_.CountFolder(made->effect);
-    PutChildren(parent, folder.local_name, made->id, depth);
+  absl::StatusOr<Effect> PutFile(const LocalFolder& parent,
+                                 const std::string& name, const LocalInfo& info,
+                                 const Path& path) const {
+    WriteOptions options = {.must_be_new = true,
+                            .modified = info.attributes.modified,
+                            .mode = info.attributes.mode};
+    absl::StatusOr<Effect> effect = Send(parent, name, path, options);
+    if (!absl::IsAlreadyExists(effect.status())) return effect;
+    STOA_ASSIGN_OR_RETURN(const Info existing, files_.Stat(path));
+    if (existing.is_folder()) return TakenByOtherType(existing.type);
+    if (transfer_.if_exists() != IfExists::kReplace) {
+      STOA_ASSIGN_OR_RETURN(const bool same, existing.size == info.size
+                                                 ? IsStored(parent, name, path)
+                                                 : false);
+      if (same) return Effect::kKept;
+      if (transfer_.if_exists() == IfExists::kKeep)
+        return TakenByOtherContent();
+      options.mode.reset();  // A file that was made private stays so.
+    }
+    options.must_be_new = false;
+    return Send(parent, name, path, options);
+  }
+
+  absl::StatusOr<Effect> Send(const LocalFolder& parent,
+                              const std::string& name, const Path& path,
+                              const WriteOptions& options) const {
+    STOA_ASSIGN_OR_RETURN(const std::unique_ptr<Upload> upload,
+                          files_.StartUpload(path, options));
+    STOA_RETURN_IF_ERROR(parent.ReadFile(name, [&](absl::string_view piece) {
+      STOA_RETURN_IF_ERROR(transfer_.Advance(piece));
+      return upload->Write(piece);
+    }));
+    STOA_ASSIGN_OR_RETURN(const Written written, upload->Commit());
+    return written.replaced ? Effect::kReplaced : Effect::kCreated;
+  }
+
+  absl::StatusOr<bool> IsStored(const LocalFolder& parent,
+                                const std::string& name,
+                                const Path& path) const {
+    STOA_ASSIGN_OR_RETURN(const std::unique_ptr<Download> download,
+                          files_.StartDownload(path));
+    return parent.HasContent(name, [&] { return transfer_.Next(*download); });
   }
 
   void PutChildren(const LocalFolder& parent, const std::string& name,
-                   NodeId copy, int depth) {
-    absl::StatusOr<LocalFolder> folder = parent.OpenFolder(name);
-    if (!transfer_.Check(folder.status(), parent.PathOf(name))) return;
+                   const Path& copy) {
+    absl::StatusOr<LocalFolder> opened = parent.OpenFolder(name);
+    if (!transfer_.Check(opened.status(), parent.PathOf(name))) return;
+    const auto folder = std::make_shared<LocalFolder>(*std::move(opened));
     Twins twins(*folder);
-    std::deque<StartedFolder> ahead;
-    const auto finish_oldest = [&] {
-      FinishFolder(*folder, std::move(ahead.front()), depth + 1);
-      ahead.pop_front();
-    };
     while (const std::optional<std::string> child = NextName(*folder)) {
-      const std::string path = folder->PathOf(*child);
       const absl::StatusOr<LocalInfo> info = folder->Inspect(*child);
-      if (!transfer_.Check(info.status(), path) ||
-          !transfer_.Check(twins.Admit(*child), path)) {
-        continue;
-      }
-      if (info->type == NodeType::kFile) {
-        PutFile(*folder, *child, *info, {copy, *child});
-      } else if (transfer_.CheckDepth(depth + 1, path)) {
-        ahead.push_back(StartFolder(*child, *info, {copy, *child}));
-        if (ahead.size() > kFoldersAhead) finish_oldest();
+      const absl::StatusOr<Path> path = copy.Child(*child);
+      const std::string local_path = folder->PathOf(*child);
+      if (transfer_.Check(info.status(), local_path) &&
+          transfer_.Check(path.status(), local_path) &&
+          transfer_.Check(twins.Admit(*child), local_path)) {
+        PutNode(folder, *child, *info, *path);
       }
     }
-    while (!ahead.empty()) finish_oldest();
   }
 
   std::optional<std::string> NextName(LocalFolder& folder) {
@@ -166,20 +178,12 @@ class Upload {
     return transfer_.Check(name.status(), folder.path()) ? *name : std::nullopt;
   }
 
-  bool Stored(const absl::StatusOr<Written>& result, const std::string& path) {
-    return transfer_.Check(WithContext(result.status(), "in the store"), path);
-  }
-
-  const Store& store_;
-  const std::string& owner_;
+  const Files& files_;
   Transfer transfer_;
 };
 
 absl::StatusOr<Source> OpenSource(const std::string& path) {
   STOA_ASSIGN_OR_RETURN(const LocalInfo info, InspectPath(path));
-  if (info.type == NodeType::kFile) {
-    STOA_RETURN_IF_ERROR(CheckFileSize(info.size));
-  }
   std::error_code error;
   const std::filesystem::path real = std::filesystem::canonical(path, error);
   if (error) {
@@ -189,8 +193,8 @@ absl::StatusOr<Source> OpenSource(const std::string& path) {
   STOA_ASSIGN_OR_RETURN(LocalFolder parent,
                         LocalFolder::Open(real.parent_path()));
   std::string name = real.has_filename() ? real.filename() : ".";
-  return Source{std::move(parent), std::move(name), std::string(LastName(path)),
-                info};
+  return Source{std::make_shared<LocalFolder>(std::move(parent)),
+                std::move(name), std::string(LastName(path)), info};
 }
 
 }  // namespace
@@ -203,13 +207,11 @@ absl::StatusOr<Source> Source::Open(const std::string& path) {
   return source;
 }
 
-absl::StatusOr<TransferSummary> Put(const Store& store, const Source& source,
+absl::StatusOr<TransferSummary> Put(const Files& files, const Source& source,
                                     absl::string_view target,
-                                    const std::string& owner,
                                     const TransferOptions& options) {
-  STOA_ASSIGN_OR_RETURN(const Place place, ChoosePlace(store, source, target));
-  return Upload(store, owner, Transfer(options, place.shown_path))
-      .Run(source, place);
+  STOA_ASSIGN_OR_RETURN(const Path path, ChoosePath(files, source, target));
+  return Putter(files, options, path).Run(source, path);
 }
 
 }  // namespace stoa::fsstore

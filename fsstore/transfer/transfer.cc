@@ -1,5 +1,6 @@
 #include "fsstore/transfer/transfer.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -11,26 +12,73 @@
 namespace stoa::fsstore {
 namespace {
 
-// Enough calls to share each sync of the log among many files.
+// Enough to share each sync of the log among many files.
+constexpr size_t kMaxWorkers = 16;
 constexpr size_t kMaxSteps = 256;
-constexpr int64_t kMaxStepBytes = 32 << 20;
+// A file counts with as much of it as may be in memory at once.
+constexpr int64_t kMaxStepBytes = 24 << 20;
+constexpr int64_t kMaxBytesOfAFile = 10 << 20;
 
 bool EndsTransfer(const absl::Status& status) {
   return absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status) ||
          absl::IsResourceExhausted(status) || absl::IsCancelled(status);
 }
 
+absl::Status Interrupted() { return absl::CancelledError("interrupted"); }
+
 }  // namespace
 
-void Transfer::MakeRoom(int64_t bytes) {
+Transfer::~Transfer() {
+  {
+    const absl::MutexLock lock(&mu_);
+    ending_ = true;
+  }
+  for (std::thread& worker : workers_) worker.join();
+}
+
+void Transfer::CopyFile(std::string path, int64_t size, FileCopy copy) {
+  Job job(std::move(copy));
+  AddStep(
+      std::min(size, kMaxBytesOfAFile),
+      [this, path = std::move(path), size, done = job.get_future()]() mutable {
+        const absl::StatusOr<Effect> effect = done.get();
+        if (Check(effect.status(), path)) CountFile(*effect, size);
+      });
+  if (workers_.size() < kMaxWorkers) workers_.emplace_back([this] { Work(); });
+  const absl::MutexLock lock(&mu_);
+  jobs_.push_back(std::move(job));
+}
+
+void Transfer::Work() {
+  while (true) {
+    Job job;
+    {
+      const absl::MutexLock lock(&mu_,
+                                 absl::Condition(this, &Transfer::HasNews));
+      if (jobs_.empty()) return;
+      job = std::move(jobs_.front());
+      jobs_.pop_front();
+    }
+    job();
+  }
+}
+
+absl::Status Transfer::Advance(absl::string_view piece) const {
+  options_.on_progress(std::ssize(piece));
+  return options_.should_stop() ? Interrupted() : absl::OkStatus();
+}
+
+absl::StatusOr<absl::string_view> Transfer::Next(Download& download) const {
+  STOA_ASSIGN_OR_RETURN(const absl::string_view piece, download.Next());
+  STOA_RETURN_IF_ERROR(Advance(piece));
+  return piece;
+}
+
+void Transfer::AddStep(int64_t bytes, absl::AnyInvocable<void()> finish) {
   while (!steps_.empty() &&
          (steps_.size() >= kMaxSteps || step_bytes_ + bytes > kMaxStepBytes)) {
     FinishOldest();
   }
-}
-
-void Transfer::AddStep(int64_t bytes, absl::AnyInvocable<void()> finish) {
-  MakeRoom(bytes);
   steps_.push_back({bytes, std::move(finish)});
   step_bytes_ += bytes;
 }
@@ -67,17 +115,8 @@ bool Transfer::Check(const absl::Status& status, absl::string_view path) {
   return false;
 }
 
-bool Transfer::CheckDepth(int depth, absl::string_view path) {
-  return depth <= kMaxTreeDepth ||
-         Check(absl::InvalidArgumentError(absl::StrFormat(
-                   "it lies more than %d folders deep", kMaxTreeDepth)),
-               path);
-}
-
 bool Transfer::Stopped() {
-  if (stop_reason_.ok() && options_.should_stop()) {
-    stop_reason_ = absl::CancelledError("interrupted");
-  }
+  if (stop_reason_.ok() && options_.should_stop()) stop_reason_ = Interrupted();
   return !stop_reason_.ok();
 }
 

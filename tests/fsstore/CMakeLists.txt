@@ -1,2 +1,2 @@
-stoa_test(fsstore PRIVATE stoa_fsstore)
+stoa_test(fsstore PRIVATE stoa_client stoa_fsstore stoa_node)
 add_dependencies(fsstore_test fsstore stoa)

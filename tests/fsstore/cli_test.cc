@@ -24,9 +24,8 @@ using Words = std::vector<std::string>;
 
 class CliTest : public testing::Test {
  protected:
-  // `words` starts with the command's name.
   Words Command(Words words) const {
-    words.insert(words.begin() + 1, {"--db", db});
+    words.insert(words.end(), {"--db", db});
     words.insert(words.begin(), STOA_PROGRAM_DIR "/fsstore");
     return words;
   }
@@ -92,14 +91,11 @@ TEST_F(CliTest, ControlCharactersStayText) {
 }
 
 TEST_F(CliTest, ReadsAndRefusedWritesCreateNoDatabase) {
-  for (const char* command : {"ls", "cat", "stat"}) {
+  for (const char* command : {"ls", "cat", "stat", "rm", "du"}) {
     EXPECT_THAT(Error({command, "/"}), HasSubstr(db));
   }
   EXPECT_THAT(Error({"get", "/", "out"}), HasSubstr(db));
 
-  WriteLocal(local / "large", "");
-  fs::resize_file(local / "large", kMaxFileBytes + 1);
-  EXPECT_THAT(Error({"put", "large", "/"}), HasSubstr("limit is 10 MiB"));
   EXPECT_THAT(Error({"put", "typo", "/"}), HasSubstr("typo: No such file"));
   EXPECT_THAT(Error({"mkdir", "/a/.."}), HasSubstr("cannot be a name"));
   WriteLocal(local / "small", "");
@@ -107,7 +103,7 @@ TEST_F(CliTest, ReadsAndRefusedWritesCreateNoDatabase) {
     EXPECT_THAT(Error({"put", "small", needs_folder}), HasSubstr(db));
   }
   EXPECT_THAT(Error({"mkdir", "/a/b"}), HasSubstr(db));
-  EXPECT_THAT(LocalNames(local.path()), ElementsAre("large", "small"));
+  EXPECT_THAT(LocalNames(local.path()), ElementsAre("small"));
 }
 
 TEST_F(CliTest, ANewStoreIsAnnounced) {
@@ -115,20 +111,84 @@ TEST_F(CliTest, ANewStoreIsAnnounced) {
   EXPECT_EQ(Run({"mkdir", "/b"}).err, "");
 }
 
-TEST_F(CliTest, ReplacingTakesForceAndIsReported) {
+TEST_F(CliTest, ReplacingIsReportedAndLosesNothing) {
   WriteLocal(local / "file", "first");
   Output({"put", "file", "/"});
   EXPECT_THAT(Output({"put", "file", "/"}),
               HasSubstr("skipped 1 identical file"));
 
   WriteLocal(local / "file", "second");
-  EXPECT_THAT(Error({"put", "file", "/"}), HasSubstr("--force replaces it"));
+  EXPECT_THAT(Error({"put", "-n", "file", "/"}),
+              HasSubstr("--force replaces it"));
   EXPECT_THAT(Error({"get", "/file", "."}), HasSubstr("--force replaces it"));
   EXPECT_EQ(Output({"cat", "/file"}), "first");
   EXPECT_EQ(ReadLocal(local / "file"), "second");
 
-  EXPECT_THAT(Output({"put", "-f", "file", "/"}), HasSubstr("replaced 1 file"));
-  EXPECT_EQ(Output({"cat", "/file"}), "second");
+  EXPECT_THAT(Output({"put", "file", "/"}), HasSubstr("replaced 1 file"));
+  EXPECT_EQ(Output({"cat", "/file", "--offset", "1", "--length", "3"}), "eco");
+
+  const std::string versions = Output({"versions", "list", "/file"});
+  const std::string first = versions.substr(versions.find('\n') + 1, 16);
+  EXPECT_EQ(Output({"cat", "/file", "--as-of", first}), "first");
+  Output({"versions", "restore", "/file", first});
+  EXPECT_EQ(Output({"cat", "/file"}), "first");
+  EXPECT_THAT(Output({"upkeep", "--keep-versions", "0s"}),
+              HasSubstr("and 2 versions"));
+}
+
+TEST_F(CliTest, MovesCopiesDeletesAndRestores) {
+  WriteLocal(local / "a/Notes.txt", "12345");
+  Output({"put", "a", "/"});
+  Output({"cp", "/a", "/b"});
+  Output({"mv", "/b", "/a"});
+  EXPECT_THAT(Error({"mv", "/a", "/a/b"}), HasSubstr("inside the source"));
+  EXPECT_THAT(Error({"mv", "/a/Notes.txt", "/c/"}), HasSubstr("/c: no such"));
+  Output({"cp", "/a/Notes.txt", "/a/b"});
+  EXPECT_EQ(Output({"find", "notes"}), "/a/Notes.txt\n/a/b/Notes.txt\n");
+  EXPECT_EQ(Output({"du", "/a"}),
+            "10\t/a\t2 files, 2 folders, 5 bytes in earlier versions\n");
+  EXPECT_EQ(Output({"ls", "/a", "--from", "O", "--limit", "1"}), "b/\n");
+
+  Output({"rm", "/a/b"});
+  Output({"mkdir", "/a/b"});
+  EXPECT_THAT(Output({"trash", "list"}), HasSubstr(" /a/b/\n"));
+  EXPECT_EQ(Output({"trash", "restore", "/a/b"}),
+            "restored as /a/b (restored)\n");
+  Output({"rm", "/a"});
+  Output({"trash", "empty"});
+  EXPECT_EQ(Output({"check"}), "ok: 0 files and 0 folders, 0 bytes\n");
+}
+
+TEST_F(CliTest, CheckFailsOnDamage) {
+  Output({"mkdir", "/a"});
+  STOA_ASSERT_OK(
+      Must(Must(Open(db)).OpenTable("fsstore"))
+          .Apply(
+              RowMutation(std::string(16, '\0')).DeleteColumn("meta", "/a")));
+  const Finished check = Run({"check"});
+  EXPECT_EQ(check.exit_code, 1);
+  EXPECT_THAT(check.out, ContainsRegex("^/a .*no path leads there\ndamaged"));
+}
+
+TEST_F(CliTest, UsersGetAHomeAndWhatIsPutThere) {
+  WriteLocal(local / "password", "long enough\n");
+  for (const char* user : {"Ann", "bob"}) {
+    Words add = Command({"user", "add", user});
+    add.insert(add.begin(), {"bash", "-c", R"(exec "$@" <password)", "add"});
+    EXPECT_EQ(Must(Subprocess::Run(add, {.folder = local.path()})).exit_code,
+              0);
+  }
+  EXPECT_EQ(Output({"ls", "/home"}), "ann/\nbob/\n");
+  Output({"put", "password", "/home/ann/file"});
+  Output({"chmod", "600", "/home/ann/file"});
+  EXPECT_THAT(Output({"ls", "-l", "/home/ann"}), HasSubstr("-rw------- ann "));
+  EXPECT_EQ(Output({"share", "/home/ann/file", "bob"}), "bob read\n");
+  EXPECT_THAT(Error({"rm", "/home/ann"}), HasSubstr("cannot be moved"));
+
+  const FileStore store = Must(FileStore::Open(Must(Open(db))));
+  STOA_EXPECT_OK(Must(store.As("ann")).Write(At("/file"), "new"));
+  EXPECT_EQ(Must(Must(store.As("bob")).Read(At("/Shared with me/ann/file"))),
+            "new");
 }
 
 TEST_F(CliTest, ReadsCreateNoTable) {
@@ -169,12 +229,12 @@ TEST_F(CliTest, AKilledPutLeavesOnlyWholeFilesAndCanBeRepeated) {
   Subprocess server = Must(Subprocess::Start(
       {STOA_PROGRAM_DIR "/stoa", "start", "--data", db, "--port", "0"}));
   db = "stoa://" + Must(server.WaitUntilReady())["grpc"];
-  const Store store = Must(Store::OpenOrCreate(Must(Open(db)), "ann"));
+  const FileStore store = Must(FileStore::Open(Must(Open(db))));
 
   Subprocess put = Must(Subprocess::Start(Command({"put", local / "in", "/"})));
   ASSERT_TRUE(test::Eventually([&] {
-    const absl::StatusOr<Entry> folder = store.Find(Must(Path::Parse("/in")));
-    return folder.ok() && !Must(store.List(folder->id, "", 1)).entries.empty();
+    const auto page = store.AsAdministrator().List(At("/in"), {.limit = 1});
+    return page.ok() && !page->items.empty();
   }));
   put.Signal(SIGKILL);
   STOA_ASSERT_OK(put.Wait());
@@ -186,6 +246,7 @@ TEST_F(CliTest, AKilledPutLeavesOnlyWholeFilesAndCanBeRepeated) {
   Output({"put", "in", "/"});
   Output({"get", "/in", "whole"});
   EXPECT_TRUE(SameTree(local / "in", local / "whole"));
+  EXPECT_THAT(Output({"check"}), HasSubstr("ok: 2000 files"));
 }
 
 }  // namespace

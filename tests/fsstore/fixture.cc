@@ -6,9 +6,10 @@
 #include <random>
 #include <sstream>
 
-#include "fsstore/store/rows.h"
-#include "fsstore/transfer/get.h"
-#include "fsstore/transfer/put.h"
+#include "apps/data/guid.h"
+#include "db/client/connect.h"
+#include "stoa/accounts.h"
+#include "stoa/bytes.h"
 
 namespace stoa::fsstore {
 
@@ -74,68 +75,77 @@ testing::AssertionResult SameTree(const std::string& expected,
   return testing::AssertionSuccess();
 }
 
-void StoreFixture::Reopen() {
-  store.reset();
-  database.reset();
-  database = Must(Open(data.path(), {.memory_bytes = 256 << 20}));
-  store = Must(Store::OpenOrCreate(*database, "ann"));
-}
+Path At(absl::string_view path) { return Must(Path::Parse(path)); }
 
-Table StoreFixture::table() const {
-  return Must(database->OpenTable(rows::Schema().name));
-}
-
-Path StoreFixture::At(absl::string_view path) {
-  return Must(Path::Parse(path));
-}
-
-NodeId StoreFixture::IdOf(absl::string_view path) const {
-  return Must(store->Find(At(path))).id;
-}
-
-absl::StatusOr<Written> StoreFixture::WriteFile(absl::string_view path,
-                                                std::string content,
-                                                IfExists if_exists) const {
-  return store
-      ->Write({.folder = Must(store->Find(At(path).parent())).id,
-               .name = At(path).names().back(),
-               .content = std::move(content),
-               .attributes = {.mode = 0644},
-               .owner = "ann",
-               .if_exists = if_exists})
-      .get();
-}
-
-absl::StatusOr<std::string> StoreFixture::ReadFile(
-    absl::string_view path) const {
-  STOA_ASSIGN_OR_RETURN(const Entry entry, store->Find(At(path)));
-  STOA_ASSIGN_OR_RETURN(const File file, store->Read(entry.id).get());
-  return std::string(file.content);
-}
-
-std::vector<std::string> StoreFixture::Names(absl::string_view folder) const {
-  std::vector<std::string> names;
-  STOA_EXPECT_OK(
-      store->ForEachPage(IdOf(folder), [&](absl::Span<const Entry> entries) {
-        for (const Entry& entry : entries) names.push_back(entry.name);
-        return absl::OkStatus();
-      }));
+Strings Names(const Files& files, absl::string_view folder, int page_items) {
+  Strings names;
+  for (PageOf<Info> page = {.next = ""}; page.next;) {
+    page = Must(files.List(At(folder), {*page.next, page_items}));
+    EXPECT_LE(page.items.size(), page_items);
+    for (const Info& info : page.items) names.push_back(info.name);
+  }
   return names;
 }
 
-int64_t StoreFixture::CountRows() const {
-  return Must(table().Aggregate(AggregateKind::kCount)).rows;
+Strings Contents(const Files& files, absl::string_view file) {
+  Strings contents;
+  for (const FileVersion& version : Must(files.ListVersions(At(file)))) {
+    contents.push_back(Must(files.Read(At(file), {version.id})));
+  }
+  return contents;
 }
 
-absl::StatusOr<TransferSummary> StoreFixture::PutTree(
-    const std::string& source, absl::string_view target) {
-  STOA_ASSIGN_OR_RETURN(const Source opened, Source::Open(source));
-  return Put(*store, opened, target, "ann", options);
+std::vector<TrashItem> Trash(const Files& files) {
+  return Must(files.ListTrash({.limit = kMaxPageItems})).items;
 }
 
-absl::StatusOr<TransferSummary> StoreFixture::GetTree(
-    absl::string_view source, const std::string& target) {
-  return Get(*store, source, target, options);
+void Plant(const Files& files, const Strings& paths) {
+  for (const std::string& text : paths) {
+    const Path path = At(text);
+    const bool is_folder = text.ends_with('/');
+    Must(files.MakeFolder(is_folder ? path : path.parent(), {.parents = true}));
+    if (!is_folder) Must(files.Write(path, text));
+  }
+}
+
+StoreFixture::StoreFixture() {
+  options.inline_bytes = 1000;
+  options.chunk_bytes = 512;
+  options.now = [this] { return absl::Now() + absl::Seconds(passed_.load()); };
+  Reopen();
+}
+
+void StoreFixture::Reopen() {
+  root.reset();
+  store.reset();
+  database.reset();
+  node.reset();
+  node = Must(LocalNode::Start({.fs = disk.Mount()}));
+  database = Connect(node);
+  store = Must(FileStore::Open(*database, options));
+  root = store->AsAdministrator();
+}
+
+Files StoreFixture::As(const std::string& user) const {
+  Accounts(*database).AddUser(user, std::nullopt).IgnoreError();
+  return Must(store->As(user));
+}
+
+Table StoreFixture::table(absl::string_view name) const {
+  return Must(database->OpenTable(name));
+}
+
+int64_t StoreFixture::CountRows(absl::string_view name) const {
+  return Must(table(name).Aggregate(AggregateKind::kCount)).rows;
+}
+
+std::string StoreFixture::RowOf(absl::string_view path) const {
+  const std::string id = Must(root->Stat(At(path))).id;
+  return std::string(Must(apps::data::Guid::Parse(id)).bytes());
+}
+
+void StoreFixture::ExpectSound() const {
+  EXPECT_EQ(Must(store->Check()).problems, Strings());
 }
 
 }  // namespace stoa::fsstore

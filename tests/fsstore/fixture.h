@@ -2,13 +2,16 @@
 
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "fsstore/store/store.h"
-#include "fsstore/transfer/transfer.h"
+#include "db/fs/simulated_file_system.h"
+#include "db/node/local_node.h"
+#include "fsstore/store/file_store.h"
 #include "stoa/database.h"
 #include "tests/support/status.h"
 #include "tests/support/temp_folder.h"
@@ -26,37 +29,45 @@ std::vector<std::string> LocalNames(const std::string& folder);  // Sorted.
 testing::AssertionResult SameTree(const std::string& expected,
                                   const std::string& actual);
 
-// A new store in an embedded database, and a folder for local files.
+using Strings = std::vector<std::string>;
+
+Path At(absl::string_view path);
+// Of all pages.
+Strings Names(const Files& files, absl::string_view folder,
+              int page_items = 1000);
+// Newest first.
+Strings Contents(const Files& files, absl::string_view file);
+std::vector<TrashItem> Trash(const Files& files);
+// Writes each file with its own path as content, and makes the folders above. A
+// path that ends with a slash is a folder.
+void Plant(const Files& files, const Strings& paths);
+
+// A new store on a simulated disk, whose files are chunked from 1,000 bytes on.
 class StoreFixture : public testing::Test {
  protected:
-  StoreFixture() { Reopen(); }
+  StoreFixture();
 
+  // Restarts the database, and applies `options`.
   void Reopen();
-  Table table() const;
+  // Adds the account if it is missing.
+  Files As(const std::string& user) const;
+  void Pass(absl::Duration time) { passed_ += absl::ToInt64Seconds(time); }
 
-  static Path At(absl::string_view path);
-  NodeId IdOf(absl::string_view path) const;
-  absl::StatusOr<Written> WriteFile(
-      absl::string_view path, std::string content,
-      IfExists if_exists = IfExists::kRefuse) const;
-  absl::StatusOr<std::string> ReadFile(absl::string_view path) const;
-  std::vector<std::string> Names(absl::string_view folder) const;
-  int64_t CountRows() const;
+  Table table(absl::string_view name = "fsstore") const;
+  int64_t CountRows(absl::string_view name = "fsstore") const;
+  int64_t CountBlobs() const { return CountRows("fsstore_blobs"); }
+  std::string RowOf(absl::string_view path) const;
+  void ExpectSound() const;
 
-  // These keep the messages of their problems in `problems`.
-  absl::StatusOr<TransferSummary> PutTree(const std::string& source,
-                                          absl::string_view target);
-  absl::StatusOr<TransferSummary> GetTree(absl::string_view source,
-                                          const std::string& target);
-
-  const test::TempFolder local;
-  const test::TempFolder data;
+  StoreOptions options;
+  SimulatedDisk disk;
+  std::shared_ptr<LocalNode> node;
   std::optional<Database> database;
-  std::optional<Store> store;
-  std::vector<std::string> problems;
-  TransferOptions options = {.on_problem = [this](const absl::Status& problem) {
-    problems.emplace_back(problem.message());
-  }};
+  std::optional<FileStore> store;
+  std::optional<Files> root;  // The administrator's.
+
+ private:
+  std::atomic<int64_t> passed_ = 0;
 };
 
 }  // namespace stoa::fsstore

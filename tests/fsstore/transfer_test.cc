@@ -4,7 +4,9 @@
 #include <filesystem>
 
 #include "absl/strings/str_cat.h"
-#include "fsstore/store/rows.h"
+#include "fsstore/store/packing.h"
+#include "fsstore/transfer/get.h"
+#include "fsstore/transfer/put.h"
 #include "tests/fsstore/fixture.h"
 
 namespace stoa::fsstore {
@@ -17,21 +19,52 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::UnorderedElementsAre;
-using TransferTest = StoreFixture;
+
+class TransferTest : public StoreFixture {
+ protected:
+  // These keep the messages of their problems in `problems`.
+  absl::StatusOr<TransferSummary> PutTree(const std::string& source,
+                                          absl::string_view target) {
+    STOA_ASSIGN_OR_RETURN(const Source opened, Source::Open(source));
+    return Put(*root, opened, target, transfer);
+  }
+  absl::StatusOr<TransferSummary> GetTree(absl::string_view source,
+                                          const std::string& target) {
+    return Get(*root, source, target, transfer);
+  }
+
+  const test::TempFolder local;
+  Strings problems;
+  TransferOptions transfer = {
+      .on_problem = [this](const absl::Status& problem) {
+        problems.emplace_back(problem.message());
+      }};
+};
 
 TEST_F(TransferTest, ARealTreeSurvivesFlushCompactionAndRestart) {
   const std::string headers = "/usr/include/c++";
-  WriteLocal(local / "large", RandomBytes(9'000'000));
+  options = {};
+  Reopen();
+  WriteLocal(local / "large", RandomBytes(10 << 20));
+  WriteLocal(local / "larger", RandomBytes((10 << 20) + 1));
+  std::atomic<int64_t> progress = 0;
+  transfer.on_progress = [&](int64_t bytes) { progress += bytes; };
   Admin& admin = database->admin();
   const TransferSummary put = Must(PutTree(headers, "/"));
+  EXPECT_EQ(progress, put.bytes);
   STOA_ASSERT_OK(admin.Flush(table().name()));
   STOA_ASSERT_OK(PutTree(local / "large", "/"));
+  EXPECT_EQ(CountBlobs(), 0);
+  STOA_ASSERT_OK(PutTree(local / "larger", "/"));
+  EXPECT_EQ(CountBlobs(), 1);
   STOA_ASSERT_OK(admin.Flush(table().name()));
   STOA_ASSERT_OK(admin.Compact(table().name(), Compaction::kMajor));
   Reopen();
 
   const TransferSummary got = Must(GetTree("/c++", local / "headers"));
   STOA_ASSERT_OK(GetTree("/large", local / "large-copy"));
+  STOA_ASSERT_OK(GetTree("/larger", local / "larger-copy"));
+  EXPECT_TRUE(SameTree(local / "larger", local / "larger-copy"));
   EXPECT_THAT(problems, IsEmpty());
   EXPECT_GT(put.files, 500);
   EXPECT_EQ(got.bytes, put.bytes);
@@ -66,7 +99,7 @@ TEST_F(TransferTest, OddNamesModesAndEmptyThingsComeBack) {
   EXPECT_EQ(put.folders, 3);
   fs::create_directory(local / "out");
   for (const bool replace : {false, false, true}) {
-    options.replace = replace;
+    transfer.if_exists = replace ? IfExists::kReplace : IfExists::kKeep;
     STOA_ASSERT_OK(GetTree("/in", local / "out"));
     EXPECT_TRUE(SameTree(local / "in", local / "out/in"));
   }
@@ -93,9 +126,9 @@ TEST_F(TransferTest, PutChoosesItsPlaceAsCpDoes) {
   STOA_ASSERT_OK(PutTree(local / "tree/file", "/a/renamed"));
   STOA_ASSERT_OK(PutTree(local / "tree/.", "/"));
   STOA_ASSERT_OK(PutTree(local / "tree/.", "/b/"));
-  EXPECT_THAT(Names("/"), ElementsAre("a", "b", "file"));
-  EXPECT_THAT(Names("/a"), ElementsAre("file", "renamed", "tree"));
-  EXPECT_THAT(Names("/b"), ElementsAre("file"));
+  EXPECT_THAT(Names(*root, "/"), ElementsAre("a", "b", "file"));
+  EXPECT_THAT(Names(*root, "/a"), ElementsAre("file", "renamed", "tree"));
+  EXPECT_THAT(Names(*root, "/b"), ElementsAre("file"));
 
   STOA_EXPECT_ERROR(PutTree(local / "tree/file", "/c/"), kNotFound, "/c: no");
   STOA_EXPECT_ERROR(PutTree(local / "tree", "/c/d"), kNotFound, "/c: no");
@@ -108,8 +141,7 @@ TEST_F(TransferTest, PutChoosesItsPlaceAsCpDoes) {
 }
 
 TEST_F(TransferTest, GetChoosesItsPlaceAsCpDoes) {
-  STOA_ASSERT_OK(store->MakeFolder(At("/tree"), "ann"));
-  STOA_ASSERT_OK(WriteFile("/tree/file", "x"));
+  Plant(*root, {"/tree/file"});
   STOA_ASSERT_OK(GetTree("/tree", local / "a"));
   STOA_ASSERT_OK(GetTree("/tree/", local / "a"));
   STOA_ASSERT_OK(GetTree("/tree/file", local / "a/renamed"));
@@ -128,7 +160,7 @@ TEST_F(TransferTest, GetChoosesItsPlaceAsCpDoes) {
 }
 
 // Two versions of a tree. The file that differs has one size in both.
-class MergeTest : public StoreFixture {
+class MergeTest : public TransferTest {
  protected:
   MergeTest() {
     WriteLocal(local / "old/tree/changed", "old");
@@ -153,15 +185,26 @@ class MergeTest : public StoreFixture {
 TEST_F(MergeTest, PutReplacesOnlyWhenAsked) {
   STOA_ASSERT_OK(PutTree(local / "old/tree", "/"));
   ExpectOnlyAdded(Must(PutTree(local / "new/tree", "/")));
-  EXPECT_EQ(Must(ReadFile("/tree/changed")), "old");
-  EXPECT_EQ(Must(store->Stat(IdOf("/tree"))).attributes.mode, 0700);
+  EXPECT_EQ(Must(root->Read(At("/tree/changed"))), "old");
+  EXPECT_EQ(Must(root->Stat(At("/tree"))).mode, 0700);
 
-  options.replace = true;
+  transfer.if_exists = IfExists::kReplace;
   EXPECT_EQ(Must(PutTree(local / "new/tree", "/")).replaced_files, 3);
-  EXPECT_EQ(Must(ReadFile("/tree/changed")), "new");
-  EXPECT_EQ(Must(store->Stat(IdOf("/tree"))).attributes.mode, 0755);
-  EXPECT_THAT(Names("/tree"), ElementsAre("added", "changed", "extra", "same"));
-  EXPECT_EQ(CountRows(), 6);
+  EXPECT_EQ(Must(root->Read(At("/tree/changed"))), "new");
+  EXPECT_EQ(Must(root->Stat(At("/tree"))).mode, 0755);
+  EXPECT_THAT(Names(*root, "/tree"),
+              ElementsAre("added", "changed", "extra", "same"));
+  EXPECT_EQ(CountRows(), 7);
+}
+
+TEST_F(MergeTest, AnUpdateGivesOnlyWhatDiffersANewVersion) {
+  STOA_ASSERT_OK(PutTree(local / "old/tree", "/"));
+  STOA_ASSERT_OK(root->SetMode(At("/tree/changed"), 0600));
+  transfer.if_exists = IfExists::kUpdate;
+  EXPECT_EQ(Must(PutTree(local / "new/tree", "/")).replaced_files, 1);
+  EXPECT_THAT(Contents(*root, "/tree/changed"), ElementsAre("new", "old"));
+  EXPECT_THAT(Contents(*root, "/tree/same"), ElementsAre("same"));
+  EXPECT_EQ(Must(root->Stat(At("/tree/changed"))).mode, 0600);
 }
 
 TEST_F(MergeTest, GetReplacesOnlyWhenAsked) {
@@ -170,7 +213,7 @@ TEST_F(MergeTest, GetReplacesOnlyWhenAsked) {
   EXPECT_EQ(ReadLocal(local / "old/tree/changed"), "old");
   EXPECT_EQ(fs::status(local / "old/tree").permissions(), fs::perms(0700));
 
-  options.replace = true;
+  transfer.if_exists = IfExists::kReplace;
   EXPECT_EQ(Must(GetTree("/tree", local / "old")).replaced_files, 3);
   EXPECT_EQ(ReadLocal(local / "old/tree/changed"), "new");
   EXPECT_EQ(fs::status(local / "old/tree").permissions(), fs::perms(0755));
@@ -181,26 +224,23 @@ TEST_F(MergeTest, GetReplacesOnlyWhenAsked) {
 TEST_F(TransferTest, PutReportsWhatItLeavesOutAndCopiesTheRest) {
   WriteLocal(local / "in/good", "x");
   WriteLocal(local / "in/bad\xFF", "x");
-  WriteLocal(local / "in/large", "");
-  fs::resize_file(local / "in/large", kMaxFileBytes + 1);
   fs::create_directory_symlink(local / "in", local / "in/loop");
   ASSERT_EQ(mkfifo((local / "in/fifo").c_str(), 0600), 0);
 
-  EXPECT_EQ(Must(PutTree(local / "in", "/")).problems, 4);
-  EXPECT_THAT(problems, UnorderedElementsAre(
-                            HasSubstr(R"('bad\xFF' cannot be a name)"),
-                            HasSubstr("in/large: the file has 10485761 bytes"),
-                            HasSubstr("in/loop: it is a symbolic link"),
-                            HasSubstr("in/fifo: it is a pipe")));
-  EXPECT_THAT(Names("/in"), ElementsAre("good"));
-  EXPECT_EQ(CountRows(), 3);
+  EXPECT_EQ(Must(PutTree(local / "in", "/")).problems, 3);
+  EXPECT_THAT(problems,
+              UnorderedElementsAre(HasSubstr(R"('bad\xFF' cannot be a name)"),
+                                   HasSubstr("in/loop: it is a symbolic link"),
+                                   HasSubstr("in/fifo: it is a pipe")));
+  EXPECT_THAT(Names(*root, "/in"), ElementsAre("good"));
+  EXPECT_EQ(CountRows(), 4);
 }
 
 TEST_F(TransferTest, PutFollowsTheLinkThatItWasGiven) {
   WriteLocal(local / "real/file", "x");
   fs::create_directory_symlink("real", local / "link");
   STOA_ASSERT_OK(PutTree(local / "link", "/"));
-  EXPECT_EQ(Must(ReadFile("/link/file")), "x");
+  EXPECT_EQ(Must(root->Read(At("/link/file"))), "x");
 }
 
 TEST_F(TransferTest, LocalNamesWithOneKeyNeverOverwriteEachOther) {
@@ -211,7 +251,7 @@ TEST_F(TransferTest, LocalNamesWithOneKeyNeverOverwriteEachOther) {
   EXPECT_EQ(Must(PutTree(local / "in", "/")).files, 2);
   EXPECT_THAT(problems,
               ElementsAre(HasSubstr("Unicode"), HasSubstr("Unicode")));
-  EXPECT_EQ(Must(ReadFile("/in/caf\u00e9")), "composed");
+  EXPECT_EQ(Must(root->Read(At("/in/caf\u00e9"))), "composed");
 }
 
 TEST_F(TransferTest, GetNeitherFollowsNorReplacesALink) {
@@ -223,7 +263,7 @@ TEST_F(TransferTest, GetNeitherFollowsNorReplacesALink) {
   fs::create_symlink(local / "outside/file", local / "out/file");
   fs::create_directory_symlink(local / "outside", local / "out/folder");
 
-  options.replace = true;
+  transfer.if_exists = IfExists::kReplace;
   EXPECT_EQ(Must(GetTree("/in/.", local / "out")).problems, 2);
   EXPECT_THAT(problems, testing::Each(HasSubstr("symbolic link")));
   EXPECT_THAT(LocalNames(local / "outside"), ElementsAre("file"));
@@ -231,10 +271,15 @@ TEST_F(TransferTest, GetNeitherFollowsNorReplacesALink) {
 }
 
 TEST_F(TransferTest, GetRefusesAStoredNameThatLeadsOutside) {
-  Written entry = Must(WriteFile("/file", "x"));
-  for (const std::string& name : {std::string("../escaped"), local / "abs"}) {
-    entry.name = name;
-    STOA_ASSERT_OK(table().Apply(rows::Link(NodeId::Root(), name, entry, {})));
+  Plant(*root, {"/0", "/1"});
+  for (const auto& [file, name] :
+       {std::pair("/0", std::string("../escaped")), {"/1", local / "abs"}}) {
+    const Row row = *Must(table().Get(RowOf(file)));
+    internal::Place place;
+    ASSERT_TRUE(internal::Unpack(*row.Value("meta", "parent"), place));
+    place.name = name;
+    STOA_ASSERT_OK(table().Apply(
+        RowMutation(RowOf(file)).Set("meta", "parent", internal::Pack(place))));
   }
   EXPECT_EQ(Must(GetTree("/", local / "out")).problems, 2);
   EXPECT_THAT(problems, testing::Each(HasSubstr("it holds a slash")));
@@ -242,11 +287,11 @@ TEST_F(TransferTest, GetRefusesAStoredNameThatLeadsOutside) {
 }
 
 TEST_F(TransferTest, ADamagedFileLeavesTheLocalOneAlone) {
-  const Written entry = Must(WriteFile("/file", "stored"));
+  const Written file = Must(root->Write(At("/file"), "stored"));
   STOA_ASSERT_OK(table().Apply(
-      RowMutation(entry.id.bytes()).Set("content", "data", "stor")));
+      RowMutation(RowOf("/file")).Set("content", file.info.etag, "stor")));
   WriteLocal(local / "file", "local");
-  options.replace = true;
+  transfer.if_exists = IfExists::kReplace;
   EXPECT_EQ(Must(GetTree("/file", local.path())).files, 0);
   EXPECT_THAT(problems, ElementsAre(HasSubstr("damaged")));
   EXPECT_EQ(ReadLocal(local / "file"), "local");
@@ -254,26 +299,35 @@ TEST_F(TransferTest, ADamagedFileLeavesTheLocalOneAlone) {
 
 TEST_F(TransferTest, FoldersPastTheDepthLimitAreReported) {
   std::string deep;
-  for (int depth = 0; depth <= kMaxTreeDepth + 1; ++depth) deep += "d/";
+  for (size_t depth = 0; depth <= kMaxPathNames; ++depth) deep += "d/";
   fs::create_directories(local / deep);
-  EXPECT_EQ(Must(PutTree(local / "d", "/")).folders, kMaxTreeDepth + 1);
-  STOA_ASSERT_OK(store->MakeFolder(At(deep), "ann"));
-  EXPECT_EQ(Must(GetTree("/d", local / "out")).folders, kMaxTreeDepth + 1);
-  EXPECT_THAT(problems, ElementsAre(HasSubstr("256 folders deep"),
-                                    HasSubstr("256 folders deep")));
+  EXPECT_EQ(Must(PutTree(local / "d", "/")).folders, kMaxPathNames);
+  Plant(*root, {"/e/"});
+  STOA_ASSERT_OK(root->Move(At("/d"), At("/e/d")));
+  EXPECT_EQ(Must(GetTree("/e", local / "out")).folders, kMaxPathNames);
+  EXPECT_THAT(problems, ElementsAre(HasSubstr("256 names deep"),
+                                    HasSubstr("256 names deep")));
 }
 
 TEST_F(TransferTest, AStoppedTransferLeavesOnlyWholeFiles) {
-  for (int i = 0; i < 50; ++i) WriteLocal(local / absl::StrCat("in/", i), "x");
-  int checks = 0;
-  options.should_stop = [&] { return ++checks % 21 == 0; };
+  const std::string content = RandomBytes(2000);
+  for (int i = 0; i < 100; ++i) {
+    WriteLocal(local / absl::StrCat("in/", i), content);
+  }
+  std::atomic<int64_t> left = 40 * content.size();
+  transfer.on_progress = [&](int64_t bytes) { left -= bytes; };
+  transfer.should_stop = [&] { return left < 0; };
   STOA_EXPECT_ERROR(PutTree(local / "in", "/"), kCancelled, "interrupted");
-  EXPECT_EQ(Names("/in").size(), 20);
-  EXPECT_EQ(CountRows(), 22);
+  const Usage stored = Must(root->Measure(At("/in")));
+  EXPECT_LE(stored.files, 40);
+  EXPECT_EQ(stored.bytes, stored.files * content.size());
+  EXPECT_EQ(CountBlobs(), stored.files);
 
-  checks = 10;
+  left = 10 * content.size();
   STOA_EXPECT_ERROR(GetTree("/in", local / "out"), kCancelled, "interrupted");
-  EXPECT_EQ(LocalNames(local / "out").size(), 10);
+  for (const std::string& name : LocalNames(local / "out")) {
+    EXPECT_EQ(ReadLocal(local / "out/" + name), content);
+  }
 }
 
 }  // namespace
