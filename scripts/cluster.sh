@@ -13,6 +13,7 @@
 set -euo pipefail
 shopt -s inherit_errexit
 source "$(dirname "$0")/common.sh"
+hide_stoa_variables
 
 peers=$STOA_ROOT/scripts/peers/peers.sh
 layout='Stoa cluster folder, version 1'

@@ -10,6 +10,10 @@ fail() {
   exit 1
 }
 
+# The programs take STOA_ variables for their settings. This keeps those of the tests, and the
+# user's own, from the programs that the script starts.
+hide_stoa_variables() { export -n "${!STOA_@}"; }
+
 # Prints the comment at the top of the running script.
 usage() { sed -n '2,/^[^#]/s/^# \?//p' "$STOA_ROOT/scripts/${0##*/}"; }
 

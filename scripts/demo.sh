@@ -6,6 +6,7 @@
 #   --programs FOLDER   use the programs in FOLDER instead of building them
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
+hide_stoa_variables
 
 if [[ $# == 2 && $1 == --programs ]]; then
   bin=$(realpath "$2")

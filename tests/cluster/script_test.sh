@@ -5,6 +5,7 @@
 set -euo pipefail
 shopt -s inherit_errexit
 source "$(dirname "$0")/../../scripts/common.sh"
+hide_stoa_variables
 
 bin=$(realpath "$1")
 work=$(mktemp -d)
