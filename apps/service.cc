@@ -30,12 +30,13 @@ constexpr absl::Duration kHealthPeriod = absl::Milliseconds(500);
 // cannot say, the answer is an error, and nobody gets in without a login.
 class LoginRule {
  public:
-  explicit LoginRule(Database database) : database_(std::move(database)) {}
+  explicit LoginRule(std::function<absl::StatusOr<bool>()> ask)
+      : ask_(std::move(ask)) {}
 
   absl::StatusOr<bool> Required() {
     const MutexLock lock(mu_);
     if (std::chrono::steady_clock::now() >= expiry_) {
-      required_ = database_.RequiresLogin();
+      required_ = ask_();
       expiry_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
     }
     if (required_.ok()) return required_;
@@ -44,7 +45,7 @@ class LoginRule {
   }
 
  private:
-  const Database database_;
+  const std::function<absl::StatusOr<bool>()> ask_;
   Mutex mu_;
   absl::StatusOr<bool> required_ ABSL_GUARDED_BY(mu_);
   std::chrono::steady_clock::time_point expiry_ ABSL_GUARDED_BY(mu_);
@@ -55,7 +56,7 @@ class Fronts final : public Service {
   Fronts(const Database& database, ServiceOptions options, auth::TlsText tls)
       : options_(std::move(options)),
         tls_(std::move(tls)),
-        login_rule_(database),
+        login_rule_(options_.database_requires_login),
         gate_(auth::Gate::New(
             database, {.requires_login = [this] { return RequiresLogin(); }})),
         sessions_(options_.name, !tls_.empty(), Accounts(database), *gate_) {
@@ -227,6 +228,11 @@ absl::StatusOr<std::unique_ptr<Service>> Service::Create(
       auth::Protect(listen.bind,
                     rpc::Endpoint::Tcp(listen.bind, 0).IsLoopback(),
                     {listen.tls, listen.insecure}));
+  if (!options.database_requires_login) {
+    options.database_requires_login = [database] {
+      return database.RequiresLogin();
+    };
+  }
   options.always_requires_login |= protection.always_requires_login;
   return std::make_unique<Fronts>(database, std::move(options),
                                   std::move(protection.tls));

@@ -44,6 +44,9 @@ struct ServiceOptions {
   ListenOptions listen;
   // Otherwise, on loopback, it needs logins only if the database does.
   bool always_requires_login = false;
+  // In place of Database::RequiresLogin, for a server of the database itself,
+  // which knows that even while the others are down.
+  std::function<absl::StatusOr<bool>()> database_requires_login;
 };
 
 // The network fronts of a program, with logins against the database's accounts.

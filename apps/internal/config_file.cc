@@ -62,7 +62,7 @@ class ConfigParser {
 
  private:
   absl::Status ParseEntry(ConfigEntry& entry) {
-    entry.name = TakeUntil("=:\n");
+    entry.name = TakeUntil("=: \t\n");
     if (entry.name.empty() || !(Take("=") || Take(":"))) {
       return Error("expected NAME = VALUE; a comment starts with #");
     }
@@ -123,7 +123,7 @@ class ConfigParser {
 
   static bool StartsComment(char c) { return c == '#' || c == ';'; }
 
-  // Each of these first skips spaces.
+  // Skips spaces, whether or not `text` follows them.
   bool Take(absl::string_view text) {
     while (!rest_.empty() && absl::ascii_isblank(rest_.front())) {
       rest_.remove_prefix(1);

@@ -4,7 +4,6 @@
 #include <string>
 
 #include "absl/strings/match.h"
-#include "apps/output.h"
 #include "apps/shutdown.h"
 #include "db/console/server_options.h"
 #include "db/node/address.h"
@@ -22,7 +21,7 @@ struct NodeFlags {
   double session_seconds = 6;
   std::string root;
   std::string hadoop_conf;
-  ListenOptions listen;
+  PortOptions ports;
   std::string advertise;
   MemoryOption memory;
 };
@@ -33,8 +32,8 @@ absl::Status Run(Starter start, const NodeFlags& flags) {
   apps::CatchStopSignals();
   STOA_ASSIGN_OR_RETURN(const int64_t memory_bytes, flags.memory.Bytes());
   STOA_ASSIGN_OR_RETURN(const auth::Protection protection,
-                        flags.listen.Protection());
-  STOA_ASSIGN_OR_RETURN(const rpc::Endpoint bind, flags.listen.Endpoint());
+                        flags.ports.Protection());
+  STOA_ASSIGN_OR_RETURN(const rpc::Endpoint bind, flags.ports.Endpoint());
   const bool has_scheme =
       absl::StartsWithIgnoreCase(flags.zookeeper, kClusterScheme);
   STOA_ASSIGN_OR_RETURN(
@@ -48,7 +47,11 @@ absl::Status Run(Starter start, const NodeFlags& flags) {
              .protection = protection,
              .advertise = flags.advertise,
              .memory_bytes = memory_bytes}));
-  absl::Status status = apps::PrintReady({{"grpc", node->endpoint().name()}});
+  const auto http = flags.ports.Announce(
+      node->endpoint(),
+      {node->database(), [&node] { return node->CheckReady(); },
+       [&node] { return node->logins_are_on(); }});
+  absl::Status status = http.status();
   while (status.ok() && !apps::WaitForStop(kTendPeriod)) node->Tend();
   Log(LogLevel::kInfo, "stopping");
   status.Update(node->Stop());
@@ -71,8 +74,8 @@ NodeFlags& AddNodeOptions(apps::Command& command, int port, Starter start) {
       .Option("--hadoop-conf", flags.hadoop_conf,
               "The folder with core-site.xml and hdfs-site.xml")
       .ValueName("DIR");
-  flags.listen.port = port;
-  flags.listen.AddTo(command);
+  flags.ports.port = port;
+  flags.ports.AddTo(command);
   command
       .Option("--advertise", flags.advertise,
               "How clients and the other servers reach this one (default: "

@@ -5,7 +5,6 @@
 #include <utility>
 #include <variant>
 
-#include "apps/output.h"
 #include "apps/shutdown.h"
 #include "db/console/server_options.h"
 #include "db/node/address.h"
@@ -17,7 +16,7 @@ namespace {
 
 struct StartOptions {
   std::string data;
-  ListenOptions listen{.port = 7862};
+  PortOptions ports{.port = 7862};
   MemoryOption memory;
 };
 
@@ -30,8 +29,8 @@ absl::Status Start(const StartOptions& options) {
   OpenOptions open{.share = true};
   STOA_ASSIGN_OR_RETURN(open.memory_bytes, options.memory.Bytes());
   STOA_ASSIGN_OR_RETURN(const auth::Protection protection,
-                        options.listen.Protection());
-  STOA_ASSIGN_OR_RETURN(const rpc::Endpoint port, options.listen.Endpoint());
+                        options.ports.Protection());
+  STOA_ASSIGN_OR_RETURN(const rpc::Endpoint port, options.ports.Endpoint());
 
   STOA_ASSIGN_OR_RETURN(FolderAccess access, ReachFolder(options.data, open));
   auto* const lock = std::get_if<FolderLock>(&access);
@@ -42,7 +41,9 @@ absl::Status Start(const StartOptions& options) {
   STOA_ASSIGN_OR_RETURN(const std::unique_ptr<FolderOwner> owner,
                         FolderOwner::Start(options.data, std::move(*lock), open,
                                            port, protection));
-  STOA_RETURN_IF_ERROR(apps::PrintReady({{"grpc", owner->port().name()}}));
+  STOA_ASSIGN_OR_RETURN(
+      const auto http,
+      options.ports.Announce(owner->port(), {owner->database()}));
   apps::WaitForStop();
   Log(LogLevel::kInfo, "stopping");
   return owner->Stop();
@@ -57,7 +58,7 @@ void AddStartCommand(apps::Command& program) {
   start.Option("--data", options.data, "The folder; created if it is missing")
       .ValueName("DIR")
       .Required();
-  options.listen.AddTo(start);
+  options.ports.AddTo(start);
   options.memory.AddTo(start);
   start.OnRun([&options] { return Start(options); });
 }

@@ -14,6 +14,7 @@
 #include "db/master/mover.h"
 #include "db/master/upkeep.h"
 #include "stoa/admin.h"
+#include "stoa/metrics.h"
 
 namespace stoa {
 
@@ -95,6 +96,9 @@ class Master final : public Admin {
   Mover mover_{cluster_, catalog_, mandate_, assigner_};
   Gardener gardener_{catalog_, mover_};
   std::unique_ptr<Upkeep> upkeep_;
+  const metrics::CallbackGauge active_{
+      "stoa_master_active", "1 while this master leads, 0 while it stands by",
+      [this] { return mandate_.Check().ok() ? 1.0 : 0.0; }};
 };
 
 }  // namespace stoa

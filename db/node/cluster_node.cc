@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <climits>
 #include <optional>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "db/auth/gate.h"
 #include "db/base/retry_pause.h"
+#include "db/client/connect.h"
 #include "db/client/meta_link.h"
 #include "db/coord/zookeeper_coordinator.h"
 #include "db/fs/folder_lock.h"
@@ -163,6 +165,9 @@ class MasterNode final : public ClusterNode {
   const rpc::Endpoint& endpoint() const override {
     return rpc_->endpoints().front();
   }
+  Database database() const override { return Connect(footing_.transport); }
+  bool logins_are_on() const override { return footing_.logins->on(); }
+  absl::Status CheckReady() const override { return absl::OkStatus(); }
   void Tend() override {}
 
   absl::Status Stop() override {
@@ -193,6 +198,12 @@ class RegionServerNode final : public ClusterNode {
   }
 
   const rpc::Endpoint& endpoint() const override { return options_.bind; }
+  Database database() const override { return Connect(footing_.transport); }
+  bool logins_are_on() const override { return footing_.logins->on(); }
+  absl::Status CheckReady() const override {
+    return joined_ ? absl::OkStatus()
+                   : absl::UnavailableError("it has to join the cluster again");
+  }
 
   void Tend() override {
     if (server_ != nullptr) {
@@ -244,11 +255,13 @@ class RegionServerNode final : public ClusterNode {
     STOA_RETURN_IF_ERROR(server->Join(address));
     server_ = std::move(server);
     rpc_ = std::move(rpc);
+    joined_ = true;
     return absl::OkStatus();
   }
 
   // It listens to the last, because other servers may need its meta to close.
   absl::Status EndRun() {
+    joined_ = false;
     absl::Status status = server_->Stop();
     rpc_.reset();
     server_.reset();
@@ -258,6 +271,7 @@ class RegionServerNode final : public ClusterNode {
   ClusterNodeOptions options_;
   Footing footing_;
   RetryPause rejoin_pause_;
+  std::atomic<bool> joined_ = false;
   std::unique_ptr<RegionServer> server_;
   std::unique_ptr<rpc::Server> rpc_;
 };

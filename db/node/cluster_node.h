@@ -9,6 +9,7 @@
 #include "absl/time/time.h"
 #include "db/auth/tls.h"
 #include "db/rpc/endpoint.h"
+#include "stoa/database.h"
 
 namespace stoa {
 
@@ -38,6 +39,13 @@ class ClusterNode {
 
   // With the port that was picked.
   virtual const rpc::Endpoint& endpoint() const = 0;
+
+  // These three are safe on any thread. The first has every right, and must
+  // not outlive the node.
+  virtual Database database() const = 0;
+  virtual bool logins_are_on() const = 0;
+  // Fails while a region server is not a member of its cluster.
+  virtual absl::Status CheckReady() const = 0;
 
   // Call it many times a second. A region server that can no longer serve
   // starts afresh here, on the same port and under a new name.

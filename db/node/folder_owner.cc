@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "db/base/clock.h"
+#include "db/client/connect.h"
 #include "db/fs/posix_file_system.h"
 #include "db/node/address.h"
 #include "db/node/folder_format.h"
@@ -100,6 +101,8 @@ FolderOwner::~FolderOwner() {
     Log(LogLevel::kError, "closing the database: %s", status.message());
   }
 }
+
+Database FolderOwner::database() const { return Connect(node_); }
 
 absl::Status FolderOwner::Stop() {
   if (node_ == nullptr) return absl::OkStatus();

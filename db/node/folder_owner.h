@@ -37,7 +37,8 @@ class FolderOwner {
   // Stops, and logs an error if that fails.
   ~FolderOwner();
 
-  // These two are valid until Stop.
+  // These three are for before Stop.
+  Database database() const;
   Transport& node() { return *node_; }
   // The `port` that was given, with the number that was picked.
   const rpc::Endpoint& port() const { return server_->endpoints().front(); }

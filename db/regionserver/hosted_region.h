@@ -68,6 +68,7 @@ class HostedRegion final : private ManifestSink {
   absl::Status Named(const absl::Status& status) const;
 
   RegionReport Report() const;
+  int64_t requests() const { return requests_; }
   // Cheap, at the price of missing some that come at once.
   void CountRequest() {
     requests_.store(requests_.load(std::memory_order_relaxed) + 1,

@@ -14,6 +14,7 @@
 #include "db/regionserver/maintenance.h"
 #include "db/regionserver/reconciler.h"
 #include "db/regionserver/replica/replicas.h"
+#include "db/regionserver/server_metrics.h"
 #include "db/regionserver/server_state.h"
 #include "stoa/status.h"
 
@@ -177,6 +178,7 @@ class Server final : public RegionServer {
   Reconciler data_reconciler_{*state_, catalog_, name_, LogKind::kData,
                               replicas_.get()};
   Reconciler meta_reconciler_{*state_, catalog_, name_, LogKind::kMeta};
+  ServerMetrics metrics_{*state_};
   std::once_flag stop_once_;
   absl::Status stop_status_;
 };

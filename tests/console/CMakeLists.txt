@@ -1,1 +1,1 @@
-stoa_test(console PRIVATE stoa_console stoa_node stoa_test_processes)
+stoa_test(console PRIVATE stoa_console stoa_node stoa_test_processes stoa_test_web)

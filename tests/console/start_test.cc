@@ -15,6 +15,7 @@
 #include "tests/processes/stoa_program.h"
 #include "tests/support/status.h"
 #include "tests/support/temp_folder.h"
+#include "tests/web/http_client.h"
 
 namespace stoa::test {
 namespace {
@@ -108,10 +109,35 @@ TEST_F(StartTest, APortOrAFolderInUseIsRefused) {
 // opens no port to the network.
 TEST_F(StartTest, AnotherAddressNeedsInsecure) {
   EXPECT_THAT(Refusal(folder, {"--port", "0", "--bind", "127.1"}),
-              HasSubstr("add --insecure"));
+              HasSubstr("give --insecure"));
   EXPECT_FALSE(std::filesystem::exists(folder));
   const ServerProcess server(folder, {"--bind", "127.1", "--insecure"});
   STOA_EXPECT_OK(Open("stoa://127.0.0.1:" + server.port()));
+}
+
+TEST_F(StartTest, ShowsHealthAndMetricsOverHttpIfAsked) {
+  EXPECT_EQ(ServerProcess(folder).http(), "");
+  ServerProcess server(folder, {"--http-port", "0"});
+  HttpClient client(server.http());
+  EXPECT_EQ(client.Get("/readyz").status, 200);
+  const Table table = NewTable(server.address());
+  for (int i = 0; i < 3; ++i) STOA_EXPECT_OK(table.Increment("r", "f", "n", 1));
+  const std::string counted = "\nstoa_region_requests_total 3\n";
+  EXPECT_THAT(
+      client.Get("/metrics").body,
+      testing::AllOf(HasSubstr("\nstoa_regions 1\n"), HasSubstr(counted),
+                     HasSubstr("\nstoa_master_active 1\n"),
+                     testing::ContainsRegex("\nstoa_memstore_bytes [1-9]")));
+  STOA_EXPECT_OK(Must(Open(folder)).admin().DisableTable("t"));
+  EXPECT_THAT(
+      client.Get("/metrics").body,
+      testing::AllOf(HasSubstr("\nstoa_regions 0\n"), HasSubstr(counted)));
+
+  const std::string taken = server.http().substr(server.http().find(':') + 1);
+  EXPECT_THAT(Refusal(temp / "other", {"--port", "0", "--http-port", taken}),
+              HasSubstr("port " + taken + " is in use"));
+  EXPECT_FALSE(std::filesystem::exists(temp / "other"));
+  EXPECT_THAT(server.Stop(SIGTERM), testing::FieldsAre(0, "", ""));
 }
 
 TEST_F(StartTest, BadOptionsNameTheirCause) {

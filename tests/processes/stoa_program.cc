@@ -45,7 +45,9 @@ void StoaProcess::Launch() {
 }
 
 void StoaProcess::AwaitReady() {
-  host_and_port_ = Must(process_.value().WaitUntilReady()).at("grpc");
+  auto addresses = Must(process_.value().WaitUntilReady());
+  host_and_port_ = addresses.at("grpc");
+  http_ = addresses["http"];
 }
 
 apps::Finished StoaProcess::Stop(int signal) {

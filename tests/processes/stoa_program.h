@@ -46,11 +46,14 @@ class StoaProcess {
   const std::string& command() const { return arguments_.front(); }
   const std::string& host_and_port() const { return host_and_port_; }
   std::string port() const;
+  // Empty without --http-port.
+  const std::string& http() const { return http_; }
   std::string address() const { return "stoa://" + host_and_port_; }
 
  private:
   const std::vector<std::string> arguments_;
   std::string host_and_port_ = ":0";
+  std::string http_;
   std::optional<apps::Subprocess> process_;
   std::string earlier_logs_;
 };

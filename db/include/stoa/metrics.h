@@ -69,9 +69,10 @@ class Histogram {
 };
 
 // Values that are read only when the metrics are, for as long as this object
-// lives. `read` must be quick, must not make or destroy a CallbackGauge, and is
-// not running once the destructor returns. Values of one name and labels are
-// added up. A name that ends in "_total" is shown as a counter.
+// lives. `read` must be quick and must not make or destroy a CallbackGauge. It
+// runs on one thread at a time, and is not running once the destructor returns.
+// Values of one name and labels are added up. A name that ends in "_total" is
+// shown as a counter.
 class CallbackGauge {
  public:
   using Samples = std::vector<std::pair<Labels, double>>;
