@@ -76,7 +76,8 @@ class TypedTable {
   absl::StatusOr<std::optional<Record<K>>> Get(const K& key,
                                                CellSpec cells = {},
                                                CallOptions options = {}) const {
-    auto row = table_.Get(key.Encode(), std::move(cells), options);
+    std::string row_key = key.Encode();
+    auto row = table_.Get(std::move(row_key), std::move(cells), options);
     if (!row.ok()) return std::move(row).status();
     if (!row->has_value()) return std::nullopt;
     return absl::StatusOr<std::optional<Record<K>>>(

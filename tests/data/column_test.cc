@@ -107,7 +107,7 @@ TEST_F(ColumnTest, AMissingCellIsNotABadOne) {
 TEST_F(ColumnTest, ConditionsCountersAndDeletesAreTyped) {
   constexpr Column<Phase> kPhase("f", "phase");
   constexpr Counter kChanges("f", "changes");
-  const auto change = [&](Condition condition, Edit edit) {
+  const auto change = [&](const Condition& condition, const Edit& edit) {
     return items_.Apply({"pen"}, condition, edit, kChanges.Increment(1));
   };
   STOA_EXPECT_OK(change(kPhase.IfAbsent(), kPhase.Set(Phase::kNew)));

@@ -35,9 +35,9 @@ class TypedTableTest : public test::DatabaseFixture {
 TEST_F(TypedTableTest, ManyMayCreateItAndItsNamespaceAtOnce) {
   STOA_EXPECT_ERROR(Events::Open(database(), Declare()), kNotFound, "events");
   {
-    std::vector<std::jthread> programs;
-    for (int i = 0; i < 4; ++i) {
-      programs.emplace_back(
+    std::vector<std::jthread> programs(4);
+    for (std::jthread& program : programs) {
+      program = std::jthread(
           [&] { STOA_EXPECT_OK(Events::Ensure(database(), Declare())); });
     }
   }
