@@ -8,6 +8,7 @@
 #include "adaggregator/commands.h"
 #include "adaggregator/counting.h"
 #include "adaggregator/events/topic_reader.h"
+#include "adaggregator/serve/fronts.h"
 #include "adaggregator/text.h"
 #include "apps/output.h"
 #include "apps/shutdown.h"
@@ -21,6 +22,7 @@ struct ConsumeCommand {
   TopicOptions topics;
   apps::sink::KafkaSettingsOptions settings;
   apps::sink::ConsumeOptions consume;
+  apps::ListenOptions listen;
 };
 
 // As a shell takes it for one word.
@@ -67,6 +69,9 @@ absl::Status Run(const ConsumeCommand& command) {
   STOA_ASSIGN_OR_RETURN(const Tables tables,
                         Tables::Open(counting.data, apps::Access::kLongRunning,
                                      counting.align_to));
+  STOA_ASSIGN_OR_RETURN(
+      const auto fronts,
+      Fronts::Start(tables.database, counting.data, command.listen));
   const absl::StatusOr<apps::sink::Summary> summary =
       apps::sink::Consume(tables, CountEvents(tables, read), options);
   if (!summary.ok()) return WithTypeHint(summary.status());
@@ -92,6 +97,7 @@ void AddConsumeCommand(apps::Command& program) {
                "End once what the topics hold now is counted");
   options.settings.AddTo(command);
   options.counting.AddTo(command);
+  AddFrontOptions(command, options.listen);
   command.OnRun([&options] { return Run(options); });
 }
 

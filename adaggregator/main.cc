@@ -1,5 +1,6 @@
 #include "adaggregator/commands.h"
 #include "adaggregator/report/command.h"
+#include "adaggregator/serve/fronts.h"
 #include "apps/program.h"
 
 int main(int argc, char** argv) {
@@ -9,5 +10,6 @@ int main(int argc, char** argv) {
   stoa::ads::AddImportCommand(program);
   stoa::ads::AddReportCommand(program);
   stoa::ads::AddUpkeepCommands(program);
+  stoa::ads::AddServeCommand(program);
   return program.Run(argc, argv);
 }

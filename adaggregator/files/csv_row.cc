@@ -2,9 +2,6 @@
 
 #include <csv.h>
 
-#include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 
 namespace stoa::ads {
@@ -84,19 +81,6 @@ absl::string_view CsvRow::operator[](size_t column) const {
   if (column >= size()) return {};
   const size_t start = column == 0 ? 0 : ends_[column - 1];
   return {cells_.data() + start, ends_[column] - start};
-}
-
-std::string CsvCell(absl::string_view text) {
-  std::string cell(text);
-  int64_t number = 0;
-  if (!text.empty() && absl::StrContains("=+-@\t\r", text.front()) &&
-      !absl::SimpleAtoi(text, &number)) {
-    cell = absl::StrCat("'", text);
-  }
-  if (cell.find_first_of("\",;\t\r\n") == cell.npos) return cell;
-  std::string quoted(csv_write(nullptr, 0, cell.data(), cell.size()), '\0');
-  csv_write(quoted.data(), quoted.size(), cell.data(), cell.size());
-  return quoted;
 }
 
 }  // namespace stoa::ads

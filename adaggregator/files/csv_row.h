@@ -42,7 +42,4 @@ class CsvRow {
   int rows_ended_ = 1;
 };
 
-// `text` as one cell of a CSV file, which a spreadsheet will not run.
-std::string CsvCell(absl::string_view text);
-
 }  // namespace stoa::ads

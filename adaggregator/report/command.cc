@@ -1,9 +1,9 @@
 #include "adaggregator/report/command.h"
 
-#include <optional>
+#include <iostream>
 #include <string>
+#include <utility>
 
-#include "absl/strings/str_format.h"
 #include "adaggregator/report/format.h"
 #include "adaggregator/text.h"
 #include "apps/output.h"
@@ -14,57 +14,36 @@ namespace {
 
 struct ReportCommand {
   DataSetOptions data;
-  std::optional<std::string> campaign;
-  std::optional<std::string> from;
-  std::optional<std::string> to;
+  ReportRequest request = {.name_prefix = "--"};
   ReportFormat format = ReportFormat::kTable;
 };
 
-absl::StatusOr<int64_t> ParseBound(absl::string_view option,
-                                   const std::optional<std::string>& text,
-                                   int64_t otherwise) {
-  if (!text) return otherwise;
-  STOA_ASSIGN_OR_RETURN(const TimeParser parser,
-                        TimeParser::Create({.allow_date_alone = true}));
-  absl::StatusOr<int64_t> time = parser.Parse(*text);
-  if (time.ok()) return time;
-  return absl::InvalidArgumentError(absl::StrFormat(
-      "%s takes a time from 1970 to 2099, such as 2019-11-24 or "
-      "2019-11-24T10:00+01:00, not %s",
-      option, Quoted(*text)));
-}
-
-absl::StatusOr<ReportQuery> MakeQuery(const ReportCommand& command) {
-  ReportQuery query = {.campaign = command.campaign};
-  if (query.campaign) query.campaign = Canonical(*query.campaign);
-  STOA_ASSIGN_OR_RETURN(query.from,
-                        ParseBound("--from", command.from, query.from));
-  STOA_ASSIGN_OR_RETURN(query.to, ParseBound("--to", command.to, query.to));
-  if (query.from >= query.to) {
-    return absl::InvalidArgumentError(
-        "--to must be after --from; the range does not include --to");
+// What a reader must know, also one who has sent the rows to a file.
+void Remark(const Report& report, ReportFormat format) {
+  const Query& query = report.query();
+  const std::string summary = report.completeness().Summary(query.calendar);
+  if (report.completeness().state() == Completeness::State::kIncomplete) {
+    Log(LogLevel::kWarning, "%s", summary);
+  } else if (format == ReportFormat::kCsv) {
+    std::cerr << "adaggregator: " + summary + "\n";
   }
-  if (query.from % kHourSeconds != 0 || query.to % kHourSeconds != 0) {
-    Log(LogLevel::kWarning,
-        "the range cuts through an hour of UTC, which is shown whole");
-    query.from -= query.from % kHourSeconds;
-  }
-  return query;
-}
-
-absl::Status Run(const ReportCommand& command) {
-  STOA_ASSIGN_OR_RETURN(const ReportQuery query, MakeQuery(command));
-  STOA_ASSIGN_OR_RETURN(const Tables tables,
-                        Tables::Open(command.data, apps::Access::kRead));
-  STOA_ASSIGN_OR_RETURN(const Report report, ReadReport(tables, query));
-  for (const std::string& gap : report.gaps) {
-    Log(LogLevel::kWarning, "the counts are incomplete: %s", gap);
-  }
-  if (report.campaigns.empty() && query.campaign) {
+  if (query.campaign && !report.has_events()) {
     Log(LogLevel::kWarning, "campaign %s has no events in this range",
         Quoted(*query.campaign));
   }
-  return WriteReport(report, command.format, apps::Print);
+}
+
+absl::Status Run(const ReportCommand& command) {
+  STOA_ASSIGN_OR_RETURN(const Tables tables,
+                        Tables::Open(command.data, apps::Access::kRead));
+  STOA_ASSIGN_OR_RETURN(Report report, Report::Start(tables, command.request));
+  Remark(report, command.format);
+  auto next_piece = FormatReport(std::move(report), command.format);
+  while (true) {
+    STOA_ASSIGN_OR_RETURN(const std::string piece, next_piece());
+    if (piece.empty()) return absl::OkStatus();
+    STOA_RETURN_IF_ERROR(apps::Print(piece));
+  }
 }
 
 }  // namespace
@@ -73,19 +52,30 @@ void AddReportCommand(apps::Command& program) {
   apps::Command command = program.AddCommand(
       "report", "Prints impressions and clicks by campaign and hour");
   auto& options = command.Own<ReportCommand>();
+  ReportRequest& request = options.request;
   options.data.AddTo(command);
-  command.Option("--campaign", options.campaign, "Only this one")
+  command.Option("--campaign", request.campaign, "Only this one")
       .ValueName("ID");
+  command.Flag("--sum", request.sum, "Add all campaigns up");
+  command.Option("--top", request.top, "Only the totals of the N largest")
+      .ValueName("N");
   command
-      .Option("--from", options.from, "Such as 2019-11-24 or 2019-11-24T10:00Z")
+      .Option("--rank", request.rank,
+              "What --top goes by (default: impressions)")
+      .ValueName("impressions|clicks");
+  command
+      .Option("--from", request.from, "Such as 2019-11-24 or 2019-11-24T10:00Z")
       .ValueName("TIME");
-  command.Option("--to", options.to, "The end, which is not included")
+  command.Option("--to", request.to, "The end, which is not included")
       .ValueName("TIME");
-  command.Choice("--format", options.format,
-                 {{"table", ReportFormat::kTable},
-                  {"csv", ReportFormat::kCsv},
-                  {"json", ReportFormat::kJson}},
-                 "How to print it");
+  command.Option("--by", request.by, "What a row covers (default: hour)")
+      .ValueName("hour|day|total");
+  command
+      .Option("--time-zone", request.time_zone,
+              "Of days and times: Europe/Berlin or +05:30 (default: UTC)")
+      .ValueName("ZONE");
+  command.Option("--format", options.format, "How to print it (default: table)")
+      .ValueName("table|csv|json");
   command.OnRun([&options] { return Run(options); });
 }
 

@@ -50,7 +50,8 @@ inline Counts ReportedCounts(const std::string& db) {
       RunAds({"report", "--db", db, "--format", "json"});
   EXPECT_EQ(report.exit_code, 0) << report.err;
   Counts counts;
-  for (const nlohmann::json& row : nlohmann::json::parse(report.out)) {
+  const auto json = nlohmann::json::parse(report.out);
+  for (const nlohmann::json& row : json.at("rows")) {
     const Counts::key_type key = {row["campaign"], row["hour"]};
     EXPECT_FALSE(counts.contains(key));
     counts[key] = {row["impressions"], row["clicks"]};

@@ -1,2 +1,2 @@
-stoa_test(adaggregator_reports PRIVATE stoa_adaggregator)
-add_dependencies(adaggregator_reports_test adaggregator)
+stoa_test(adaggregator_reports PRIVATE stoa_adaggregator stoa_ads_proto stoa_test_web)
+add_dependencies(adaggregator_reports_test adaggregator stoa)

@@ -1,45 +1,31 @@
 #include <gmock/gmock.h>
-#include <gtest/gtest.h>
 
 #include <filesystem>
+#include <nlohmann/json.hpp>
 
-#include "adaggregator/files/csv_row.h"
-#include "adaggregator/store/tables.h"
 #include "adaggregator/text.h"
-#include "tests/adaggregator/counts.h"
-#include "tests/support/temp_folder.h"
+#include "tests/adaggregator_reports/fixture.h"
 
 namespace stoa::test {
 namespace {
 
 using testing::HasSubstr;
+using testing::StartsWith;
 
-class ReportTest : public testing::Test {
- protected:
-  void Import() {
-    std::ofstream(folder_ / "log")
-        << "campaign,type,time\n"
-           "a,impression,2024-03-01 11:00\n"
-           "a,impression,2024-03-01 10:59\n"
-           "a,impression,2024-03-01 10:00\n"
-           "a,click,2024-03-01 10:30\n"
-           "a_b,click,2024-03-01 10:30\n"
-           "a1,impression,2024-03-02 00:00\n"
-           "\"=広告,\nx\",impression,2024-02-29 23:59\n";
-    ASSERT_EQ(RunAds({"import", "--db", db_, folder_ / "log"}).exit_code, 0);
-  }
+constexpr char kEvents[] =
+    "a,impression,2024-03-01 11:00\n"
+    "a,impression,2024-03-01 10:59\n"
+    "a,impression,2024-03-01 10:00\n"
+    "a,click,2024-03-01 10:30\n"
+    "a_b,click,2024-03-01 10:30\n"
+    "a1,impression,2024-03-02 00:00\n"
+    "\"=広告,\nx\",impression,2024-02-29 23:59\n";
 
-  apps::Finished Report(const std::vector<std::string>& more = {}) {
-    return RunAds(Join({"report", "--db", db_}, more));
-  }
+class ReportCommandTest : public DataSetFixture {};
 
-  TempFolder folder_;
-  const std::string db_ = folder_ / "db";
-};
-
-TEST_F(ReportTest, PrintsEachFormat) {
-  Import();
-  EXPECT_EQ("\n" + Report().out, R"(
+TEST_F(ReportCommandTest, PrintsEachFormat) {
+  Import(kEvents);
+  EXPECT_EQ("\n" + RunReport().out, R"(
 campaign     hour                   impressions      clicks      ctr
 =広告,\x0Ax  2024-02-29T23:00:00Z             1           0    0.00%
 a            2024-03-01T10:00:00Z             2           1   50.00%
@@ -47,8 +33,10 @@ a            2024-03-01T11:00:00Z             1           0    0.00%
 a1           2024-03-02T00:00:00Z             1           0    0.00%
 a_b          2024-03-01T10:00:00Z             0           1        -
 total                                         5           2   40.00%
+
+The counts are complete for what was imported; the newest event is of 2024-03-02T00:00:00Z.
 )");
-  EXPECT_EQ("\n" + Report({"--format=csv"}).out, R"(
+  EXPECT_EQ("\n" + RunReport({"--format=csv"}).out, R"(
 campaign,hour,impressions,clicks,ctr
 "'=広告,
 x",2024-02-29T23:00:00Z,1,0,0.000000
@@ -57,65 +45,104 @@ a,2024-03-01T11:00:00Z,1,0,0.000000
 a1,2024-03-02T00:00:00Z,1,0,0.000000
 a_b,2024-03-01T10:00:00Z,0,1,
 )");
-  const auto json = nlohmann::json::parse(Report({"--format=json"}).out);
-  EXPECT_EQ(json.at(0).at("campaign"), "=広告,\nx");
-  EXPECT_EQ(json.at(1).at("ctr"), 0.5);
-  EXPECT_TRUE(json.at(4).at("ctr").is_null());
+  const auto json = nlohmann::json::parse(RunReport({"--format=json"}).out);
+  EXPECT_EQ(json["rows"].at(0)["campaign"], "=広告,\nx");
+  EXPECT_EQ(json["rows"].at(1), R"({"campaign": "a", "ctr": 0.5, "clicks": 1,
+      "hour": "2024-03-01T10:00:00Z", "impressions": 2})"_json);
+  EXPECT_TRUE(json["rows"].at(4)["ctr"].is_null());
+  EXPECT_EQ(json["total"]["impressions"], 5);
 }
 
-TEST_F(ReportTest, KeepsToItsCampaignAndRange) {
-  Import();
-  const std::string header = "campaign,hour,impressions,clicks,ctr\n";
-  const std::string ten = "a,2024-03-01T10:00:00Z,2,1,0.500000\n";
-  const std::string eleven = "a,2024-03-01T11:00:00Z,1,0,0.000000\n";
-  EXPECT_EQ(Report({"--format=csv", "--campaign=a"}).out,
-            header + ten + eleven);
-  EXPECT_EQ(
-      Report({"--format=csv", "--campaign=a", "--to=2024-03-01T11:00Z"}).out,
-      header + ten);
-  EXPECT_EQ(Report({"--format=csv", "--from=2024-03-01T12:00+01:00",
-                    "--to=2024-03-02"})
+TEST_F(ReportCommandTest, TakesEachOption) {
+  Import(kEvents);
+  EXPECT_EQ(RunReport({"--format=csv", "--campaign=a",
+                       "--from=2024-03-01 11:00", "--to=2024-03-01T13:00Z"})
                 .out,
-            header + eleven);
-  const apps::Finished cut =
-      Report({"--format=csv", "--campaign=a", "--from=2024-03-01 10:30",
-              "--to=2024-03-01 11:30"});
-  EXPECT_EQ(cut.out, header + ten + eleven);
-  EXPECT_THAT(cut.err, HasSubstr("shown whole"));
-  EXPECT_THAT(Report({"--campaign=a_"}).err, HasSubstr("has no events"));
-  EXPECT_THAT(Report({"--from=01/03/2024"}).err,
-              HasSubstr("--from takes a time"));
-  EXPECT_THAT(Report({"--from=2024-03-01", "--to=2024-03-01"}).err,
-              HasSubstr("--to must be after"));
+            "campaign,hour,impressions,clicks,ctr\n"
+            "a,2024-03-01T11:00:00Z,1,0,0.000000\n"
+            "a,2024-03-01T12:00:00Z,0,0,\n");
+  EXPECT_EQ(
+      RunReport({"--format=csv", "--sum", "--by=day", "--time-zone=-08:00"})
+          .out,
+      "campaign,day,impressions,clicks,ctr\n"
+      ",2024-02-29,1,0,0.000000\n"
+      ",2024-03-01,4,2,0.500000\n");
+  EXPECT_THAT(RunReport({"--top=2", "--rank=clicks"}).out,
+              StartsWith("campaign   impressions      clicks      ctr\n"
+                         "a                    3           1   33.33%\n"
+                         "a_b                  0           1        -\n"
+                         "total                3           2   66.67%\n"));
+  EXPECT_THAT(RunReport({"--campaign=a_"}).err, HasSubstr("has no events"));
+  const apps::Finished cut = RunReport({"--to=2024-03-01 10:30"});
+  EXPECT_EQ(cut.exit_code, 1);
+  EXPECT_EQ(cut.out, "");
+  EXPECT_THAT(cut.err, HasSubstr("--to '2024-03-01 10:30' cuts through"));
 }
 
-TEST_F(ReportTest, CreatesNeitherADatabaseNorATable) {
-  EXPECT_EQ(Report().exit_code, 1);
-  EXPECT_FALSE(std::filesystem::exists(db_));
-  const Database database = Must(Open(db_, {.share = true}));
-  EXPECT_THAT(Report().err, HasSubstr("holds no ad counts"));
-  EXPECT_THAT(Must(database.admin().ListTables()), testing::IsEmpty());
+TEST_F(ReportCommandTest, FollowsTheRemedyForAZoneThatCuts) {
+  const std::string events =
+      "a,impression,2024-03-01T23:59+05:30\n"
+      "a,click,2024-03-02T00:01+05:30\n";
+  Import(events);
+  EXPECT_THAT(RunReport({"--time-zone=Asia/Kolkata"}).err,
+              HasSubstr("into a new --table with --align-to +05:30"));
+  Import(events, {"--table=in", "--align-to=+05:30"});
+  EXPECT_EQ(RunReport({"--table=in", "--time-zone=Asia/Kolkata", "--by=day",
+                       "--format=csv"})
+                .out,
+            "campaign,day,impressions,clicks,ctr\n"
+            "a,2024-03-01,1,0,0.000000\n"
+            "a,2024-03-02,0,1,\n");
+  EXPECT_THAT(RunReport({"--table=in"}).out, HasSubstr("2024-03-01T17:30:00Z"));
+  EXPECT_THAT(RunReport({"--table=in", "--by=day"}).err,
+              HasSubstr("a zone such as Asia/Kolkata"));
 }
 
-TEST_F(ReportTest, RefusesAFormatOfAnotherVersion) {
-  STOA_ASSERT_OK(Must(ads::Tables::Open({{db_}}, apps::Access::kWrite))
-                     .sources.Increment("format", "info", "version", 1));
-  EXPECT_THAT(Report().err, HasSubstr("format version 2"));
+TEST_F(ReportCommandTest, EachFormatSaysHowFarTheCountsAreComplete) {
+  const auto expect = [&](const char* state, const char* words) {
+    EXPECT_THAT(RunReport().out, HasSubstr(words));
+    const apps::Finished csv = RunReport({"--format=csv"});
+    EXPECT_EQ(csv.out, "campaign,hour,impressions,clicks,ctr\n");
+    EXPECT_THAT(csv.err, HasSubstr(words));
+    const auto json = nlohmann::json::parse(RunReport({"--format=json"}).out);
+    EXPECT_EQ(json["completeness"]["state"], state);
+    EXPECT_EQ(json["completeness"]["as_of"], "2024-03-02T00:00:05Z");
+  };
+  SavePartition([](auto& /*partition*/) {});
+  expect("complete", "complete as of 2024-03-02T00:00:05Z");
+  SavePartition([](auto& partition) { partition.end = 107; });
+  expect("behind", "7 offsets behind Kafka");
+  SavePartition([](auto& partition) { partition.lost = {{10, 15}}; });
+  expect("incomplete", "incomplete: topic ads partition 0 lost 5 offsets");
 }
 
-TEST(TextTest, StaysTextInASpreadsheetAndATerminal) {
-  EXPECT_EQ(ads::CsvCell("@SUM(A1)"), "'@SUM(A1)");
-  EXPECT_EQ(ads::CsvCell("-1+1"), "'-1+1");
-  EXPECT_EQ(ads::CsvCell("-17"), "-17");
-  EXPECT_EQ(ads::CsvCell(R"(a;="b")"), R"("a;=""b""")");
+TEST_F(ReportCommandTest, ReadersCreateNeitherADatabaseNorATable) {
+  EXPECT_THAT(RunReport().err, HasSubstr("'import' or 'consume'"));
+  EXPECT_THAT(Must(database().admin().ListTables()), testing::IsEmpty());
+  const std::string typo = address() + "x";
+  for (const char* name : {"report", "serve"}) {
+    std::vector<std::string> command = Command(name, {});
+    command.back() = typo;
+    EXPECT_EQ(Must(apps::Subprocess::Run(command)).exit_code, 1);
+    EXPECT_FALSE(std::filesystem::exists(typo));
+  }
+}
+
+TEST_F(ReportCommandTest, RefusesAFormatOfAnotherVersion) {
+  STOA_ASSERT_OK(
+      tables().sources.Increment("format", "info", "app.version", 1));
+  EXPECT_THAT(RunReport().err, HasSubstr("format version 2"));
+}
+
+TEST(TextTest, StaysTextInATerminal) {
   EXPECT_EQ(ads::Displayable("é\x1B[2J\xC2\x9B\xFF"),
             R"(é\x1B[2J\xC2\x9B\xFF)");
 }
 
 // The check value of CRC-64/XZ.
 TEST(TextTest, StoredFingerprintsNeverChange) {
-  EXPECT_EQ(ads::Fingerprint("6789", ads::Fingerprint("12345")),
-            0x995DC9BBDF1939FA);
+  using apps::Fingerprint;
+  EXPECT_EQ(Fingerprint("6789", Fingerprint("12345")), 0x995DC9BBDF1939FA);
 }
 
 }  // namespace
