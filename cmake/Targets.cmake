@@ -86,10 +86,3 @@ function(stoa_make_guests folder)
     stoa_make_guests("${child}")
   endforeach()
 endfunction()
-
-# For folders that still name these by pkg-config's prefix.
-find_package(PkgConfig REQUIRED)
-foreach(name IN ITEMS crypto grpc isal prometheus protobuf pugixml re2 sodium uuid)
-  stoa_require(${name})
-  add_library(PkgConfig::${name} ALIAS StoaDep::${name})
-endforeach()
