@@ -1,0 +1,176 @@
+/** @fileoverview Puts one view on the page: its grid and what surrounds it. */
+
+import {drawCrumbs} from './crumbs.js';
+import {showMenu} from './dialogs.js';
+import {button, byId, element} from './dom.js';
+import {counted, described, folderName, shown} from './format.js';
+import {Grid} from './grid.js';
+import {icon} from './icons.js';
+import {notifyError} from './notices.js';
+import {linkTo} from './place.js';
+
+/** Redraws only when `state` is new, so that the focus and clicks survive. */
+function fill(part, state, makeChildren) {
+  if (part.dataset.state === state) return;
+  part.dataset.state = state;
+  part.replaceChildren(...makeChildren().filter(Boolean));
+}
+
+const labelsOf = (commands) => commands.map(({label}) => label).join();
+
+export class Screen {
+  /** @type {import('./views.js').View} */
+  view;
+  /** @type {Grid} */
+  grid;
+
+  #count = element('span.count', {role: 'status'});
+
+  /** @param {import('./views.js').View} view */
+  constructor(view) {
+    this.view = view;
+    document.title = `${shown(view.title)} – Files`;
+    for (const link of byId('places').querySelectorAll('a')) {
+      const here = link.dataset.section === view.section;
+      link.setAttribute('aria-current', here ? 'page' : 'false');
+    }
+    byId('search').querySelector('input').placeholder =
+        `Search in ${shown(folderName(view.path))}`;
+    for (const part of document.querySelectorAll('[data-state]')) {
+      delete part.dataset.state;
+    }
+    this.grid = new Grid(byId('grid'), view, {
+      onDraw: () => this.#draw(),
+      onMenu: (items, anchor) => this.#showActions(items, anchor),
+      onKey: (items, key) =>
+          this.#commandsFor(items).find((it) => it.key === key)?.run(),
+    });
+    this.grid.deselect();
+  }
+
+  /** Runs a command, shows its error, and leaves the focus somewhere useful. */
+  async #perform(work) {
+    try {
+      const made = await work();
+      if (made?.key) this.grid.reveal(made.key);
+    } catch (error) {
+      notifyError(error);
+    }
+    if (!document.activeElement.closest('dialog, #grid, #tools, #top')) {
+      this.grid.focus();
+    }
+  }
+
+  #commandsFor(items) {
+    const fitting = this.view.actions.filter((action) => action.fits(items));
+    return fitting.map((action) => {
+      const run = () => this.#perform(() => action.run(items, this.view));
+      return {...action, run};
+    });
+  }
+
+  #showActions(items, anchor) {
+    const commands = this.#commandsFor(items);
+    if (commands.length) showMenu(described(items), commands, anchor);
+  }
+
+  #draw() {
+    const {selected} = this.grid;
+    const tools = this.view.tools();
+    const tool = (command) => button(
+        {...command, run: (event) => this.#perform(() => command.run(event))});
+    fill(byId('tools'), labelsOf(tools), () => tools.map(tool));
+    byId('tools').hidden = byId('crumbs').hidden = selected.length > 0;
+    byId('selection').hidden = selected.length === 0;
+    if (selected.length) {
+      this.#drawSelection(selected);
+    } else {
+      this.#drawCrumbs(tools);
+    }
+    this.#drawMessage();
+    this.#drawSummary();
+  }
+
+  /** The tools decide how much room the crumbs have. */
+  #drawCrumbs(tools) {
+    const nav = byId('crumbs');
+    if (nav.dataset.state === labelsOf(tools)) return;
+    nav.dataset.state = labelsOf(tools);
+    drawCrumbs(nav, this.view.crumbs, (path, label) => {
+      return element('a', {href: linkTo({path})}, label);
+    });
+  }
+
+  #drawSelection(selected) {
+    const fitting = this.view.actions.filter((it) => it.fits(selected));
+    const offer = (action) => button({
+      ...action,
+      look: 'quiet compact',
+      run: () => this.#perform(() => action.run(this.grid.selected, this.view)),
+    });
+    const clear = {
+      label: 'Clear selection',
+      icon: 'close',
+      look: 'quiet icon-only',
+      run: () => this.#perform(() => this.grid.deselect()),
+    };
+    const more = {
+      label: 'More',
+      icon: 'more',
+      look: 'quiet compact',
+      run: ({currentTarget}) => this.#showActions(
+          this.grid.selected, currentTarget.getBoundingClientRect()),
+    };
+    fill(byId('selection'), labelsOf(fitting), () => [
+      button(clear),
+      this.#count,
+      ...fitting.filter((action) => action.common).map(offer),
+      fitting.some((action) => !action.common) && button(more),
+    ]);
+    const count = `${selected.length.toLocaleString()} selected`;
+    fill(this.#count, count, () => [count]);
+  }
+
+  #retryButton() {
+    const run = () => this.#perform(() => this.view.listing.retry());
+    return button({label: 'Try again', run});
+  }
+
+  /** In place of the rows, while there are none. */
+  #drawMessage() {
+    const {items, error, complete} = this.view.listing;
+    const message = byId('message');
+    message.hidden = items.length > 0;
+    if (message.hidden) return;
+    let content = {hint: 'Loading…'};
+    if (error) {
+      content = {icon: 'alert', title: 'This cannot be shown', hint: error.message};
+    } else if (complete) {
+      content = this.view.empty();
+    }
+    message.classList.toggle('waiting', !error && !complete);
+    fill(message, JSON.stringify(content), () => [
+      content.icon && icon(content.icon),
+      content.title && element('h2', {}, content.title),
+      content.hint && element('p', {}, content.hint),
+      error && this.#retryButton(),
+    ]);
+  }
+
+  #drawSummary() {
+    const {items, error, complete, full} = this.view.listing;
+    const count = counted(items.length, 'item');
+    let text = `${count} so far. More come as you scroll.`;
+    if (items.length === 0) {
+      text = '';
+    } else if (error) {
+      text = `${count} so far. ${error.message}`;
+    } else if (full) {
+      text = `These are the first ${count}. Search to find the others.`;
+    } else if (complete) {
+      const remark = this.view.remark?.();
+      text = remark ? `${count}. ${remark}` : count;
+    }
+    fill(byId('summary'), text, () => [text, text && error && this.#retryButton()]);
+  }
+}
