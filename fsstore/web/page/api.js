@@ -191,9 +191,9 @@ export async function upload(path, file, {replace, signal, onProgress}) {
   signal.throwIfAborted();
   // Unlike fetch, this reports how much has been sent.
   const request = new XMLHttpRequest();
-  const modified = file.lastModified;
-  request.open('PUT', url(fileUrl(path), {replace, modified}));
-  for (const header of Object.entries(HEADERS)) {
+  request.open('PUT', url(fileUrl(path), {replace}));
+  const headers = {...HEADERS, 'X-OC-Mtime': file.lastModified / 1000};
+  for (const header of Object.entries(headers)) {
     request.setRequestHeader(...header);
   }
   request.upload.onprogress = (event) => onProgress(event.loaded);

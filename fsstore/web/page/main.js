@@ -26,7 +26,7 @@ const positions = new Map();
 
 /** Tells a step back to an entry of the history from a new visit. */
 function historyEntry() {
-  if (!history.state) history.replaceState(performance.timeOrigin + performance.now(), '');
+  if (!history.state) history.replaceState(Math.random(), '');
   return history.state;
 }
 
