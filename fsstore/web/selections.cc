@@ -12,7 +12,7 @@ constexpr size_t kKeptForEachUser = 4;
 }  // namespace
 
 std::string Selections::Keep(const std::string& user, std::string selection) {
-  std::string id = apps::Guid::Random().ToString();
+  std::string id = apps::data::Guid::Random().ToString();
   const absl::MutexLock lock(&mu_);
   std::deque<Kept>& kept = by_user_[user];
   if (kept.size() == kKeptForEachUser) kept.pop_front();

@@ -24,6 +24,9 @@ import {showVersions} from './versions.js';
  * @property {boolean=} common Whether it has a button beside the selection.
  */
 
+// So many are downloaded as their folder, if they are all that it holds.
+const MANY = 1000;
+
 const all = (right) => (items) => items.every((item) => item.may[right]);
 const one = (test) => (items) => items.length === 1 && test(items[0]);
 
@@ -134,7 +137,7 @@ export const FILE_ACTIONS = [
     icon: 'download',
     common: true,
     fits: all('read'),
-    run: (items, view) => view.isAll?.(items) && items.length > 1 ?
+    run: (items, view) => items.length > MANY && view.isAll?.(items) ?
         download(view.path) :
         downloadSelection(view.path, outermost(items)),
   },
