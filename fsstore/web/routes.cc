@@ -239,13 +239,13 @@ constexpr struct {
 
 void AddWebRoutes(apps::http::Routes& routes, const FileStore& store) {
   const auto selections = std::make_shared<web::Selections>();
-  const auto as_user = [&]<typename Result>(
-                           Result (*handle)(const web::Call&)) {
-    return [=](const apps::http::Request& request) -> Result {
-      STOA_ASSIGN_OR_RETURN(Files files, store.As(request.user.name));
-      return handle({std::move(files), request, *selections});
-    };
-  };
+  const auto as_user =
+      [&]<typename Result>(Result (*handle)(const web::Call&)) {
+        return [=](const apps::http::Request& request) -> Result {
+          STOA_ASSIGN_OR_RETURN(Files files, store.As(request.user.name));
+          return handle({std::move(files), request, *selections});
+        };
+      };
   const apps::Who who = apps::Who::LoggedIn();
   for (const auto& [method, pattern, handle] : web::kRoutes) {
     routes.Add(method, pattern, who, as_user(handle));

@@ -27,10 +27,10 @@ WebFixture::WebFixture()
     : store_(Must(FileStore::Open(database()))),
       ann_(NewUser(database(), store_, "ann")),
       bob_(NewUser(database(), store_, "bob")),
-      service_(Must(apps::Service::Create(database(),
-                                          {.name = "fsstore",
-                                           .listen = {.http_port = 0},
-                                           .always_requires_login = true}))) {
+      service_(Must(
+          apps::Service::Create(database(), {.name = "fsstore",
+                                             .listen = {.http_port = 0},
+                                             .always_requires_login = true}))) {
   AddWebRoutes(service_->routes(), store_);
   address_ = Must(service_->Start()).at("http");
 }

@@ -51,11 +51,11 @@ class PageTest : public WebFixture {
 
   void SetNetwork(bool offline, int upload_bytes_a_second) {
     page_.DevTools("Network.enable", "{}");
-    page_.DevTools("Network.emulateNetworkConditions",
-                   absl::StrFormat(R"({"offline": %s, "uploadThroughput": %d,
+    page_.DevTools(
+        "Network.emulateNetworkConditions",
+        absl::StrFormat(R"({"offline": %s, "uploadThroughput": %d,
                                        "downloadThroughput": -1, "latency": 0})",
-                                   offline ? "true" : "false",
-                                   upload_bytes_a_second));
+                        offline ? "true" : "false", upload_bytes_a_second));
   }
 
   static inline std::unique_ptr<Page> browser;
@@ -104,10 +104,10 @@ TEST_F(PageTest, OddNamesStayTextAndSurviveEveryStep) {
   page_.Select(kOddName);
   page_.Select(markup);
   page_.Push("Download");
-  EXPECT_THAT(Unzip(page_.AwaitDownload("My files.zip")),
-              ElementsAre(Pair(kOddName + "/"s, ""),
-                          Pair(kOddName + "/"s + file, "content"),
-                          Pair(markup, "x")));
+  EXPECT_THAT(
+      Unzip(page_.AwaitDownload("My files.zip")),
+      ElementsAre(Pair(kOddName + "/"s, ""),
+                  Pair(kOddName + "/"s + file, "content"), Pair(markup, "x")));
   EXPECT_EQ(Content("/.DS_Store"), "Finder's");
 }
 
@@ -178,11 +178,12 @@ TEST_F(PageTest, PreviewsWorkAndUploadedScriptsNeverRun) {
   Put("/c.pdf", "%PDF-1.4\n");
   Put("/d.pdf", html);
   Put("/latin.txt", "caf\xE9");
-  Put("/long.txt", "x" + [] {
-    std::string text;
-    while (text.size() < 300'000) text += "é";
-    return text;
-  }());
+  Put(
+      "/long.txt", "x" + [] {
+        std::string text;
+        while (text.size() < 300'000) text += "é";
+        return text;
+      }());
   Start();
   const auto preview = [&](const std::string& name, const std::string& shows) {
     page_.OpenItem(name);
@@ -206,11 +207,8 @@ TEST_F(PageTest, PreviewsWorkAndUploadedScriptsNeverRun) {
   page_.Open(url_);
   EXPECT_EQ(page_.Evaluate("localStorage.length"), "0");
 
-  // With the browser's protection off, the same file does leave its trace.
-  page_.DevTools("Page.setBypassCSP", R"({"enabled": true})");
-  page_.Open(url_ + "/api/file/a.svg");
-  page_.DevTools("Page.setBypassCSP", R"({"enabled": false})");
-  page_.Open(url_);
+  // Opened from the disk, the same file does leave its trace.
+  page_.Open("file://" + Local("a.svg", svg));
   EXPECT_EQ(page_.Evaluate("localStorage.trace"), "ran");
 }
 
@@ -289,10 +287,11 @@ TEST_F(PageTest, WorksByKeyboardAlone) {
   }
   Start();
   const auto await_active = [&](const std::string& name) {
-    page_.WaitFor(R"(!document.querySelector('dialog') && document.getElementById(
+    page_.WaitFor(
+        R"(!document.querySelector('dialog') && document.getElementById(
         document.activeElement.getAttribute('aria-activedescendant'))
         .querySelector('bdi').textContent === ')" +
-                  name + "'");
+        name + "'");
   };
   page_.Press(Page::kEnter);
   page_.AwaitRows({"B 9.txt", "b 10.txt", "c.txt"});

@@ -102,9 +102,10 @@ TEST_F(RoutesTest, ZipOfASelectionSaysWhatItLacks) {
   Put("/d/b", "2");
   Put("/d/sub/c", "3");
   const std::string url = "/api/zip?path=/d" + Select("a\0gone\0sub\0"s);
-  EXPECT_THAT(Unzip(as_ann_.Get(url).body),
-              ElementsAre(Pair(kLeftOutNote, HasSubstr("/d/gone")),
-                          Pair("a", "1"), Pair("sub/", ""), Pair("sub/c", "3")));
+  EXPECT_THAT(
+      Unzip(as_ann_.Get(url).body),
+      ElementsAre(Pair(kLeftOutNote, HasSubstr("/d/gone")), Pair("a", "1"),
+                  Pair("sub/", ""), Pair("sub/c", "3")));
 
   Must(bob_.MakeFolder(At("/d")));
   EXPECT_EQ(as_bob_.Get(url).status, 404);
@@ -151,14 +152,13 @@ TEST(ZipWriterTest, PassesTheLimitsOfPlainZip) {
   STOA_ASSERT_OK(zip->Finish());
   file << zip->TakeOutput() << std::flush;
 
-  apps::Subprocess python = Must(apps::Subprocess::Start(
+  const apps::Finished python = Must(apps::Subprocess::Run(
       {"/usr/bin/python3", "-c",
        "import sys, zipfile; z = zipfile.ZipFile(sys.argv[1]); "
        "print(len(z.filelist), z.getinfo('huge').file_size, "
        "z.read('\\xe966000'))",
        folder / "big.zip"}));
-  EXPECT_EQ(Must(python.ReadLine()), "66001 4296015872 b'x'");
-  STOA_EXPECT_OK(python.Wait());
+  EXPECT_EQ(python.out, "66001 4296015872 b'x'\n") << python.err;
 }
 
 }  // namespace

@@ -44,11 +44,11 @@ export class Failure extends Error {
    * @param {string=} body
    */
   constructor(status, body = '') {
-    super(Failure.#sentence(status, body));
+    super(Failure.sentence_(status, body));
     this.status = status;
   }
 
-  static #sentence(status, body) {
+  static sentence_(status, body) {
     if (status === 0) {
       return 'The server cannot be reached. Check the connection and try again.';
     }
@@ -70,9 +70,10 @@ function refusal(status, body) {
 }
 
 function url(route, parameters = {}) {
-  const query = Object.entries(parameters)
-                    .filter(([, value]) => value)
-                    .map(([key, value]) => `${key}=${encodeURIComponent(value)}`);
+  const query =
+      Object.entries(parameters)
+          .filter(([, value]) => value)
+          .map(([key, value]) => `${key}=${encodeURIComponent(value)}`);
   return query.length ? `${route}?${query.join('&')}` : route;
 }
 
@@ -238,7 +239,8 @@ export async function moveToTrash({path, key}) {
  */
 export async function listTrash(from) {
   const {items, next} = await get('trash', {from});
-  const named = ({id, ...rest}) => ({...rest, key: id, name: nameOf(rest.path)});
+  const named = ({id, ...rest}) =>
+      ({...rest, key: id, name: nameOf(rest.path)});
   return {items: items.map(named), next};
 }
 

@@ -56,7 +56,9 @@ export async function fromDrop(transfer) {
   const dropped =
       [...transfer.items]
           .filter((item) => item.kind === 'file')
-          .map((item) => ({entry: item.webkitGetAsEntry(), file: item.getAsFile()}));
+          .map(
+              (item) =>
+                  ({entry: item.webkitGetAsEntry(), file: item.getAsFile()}));
   const chosen = [];
   for (const {entry, file} of dropped) {
     if (entry?.isDirectory) {

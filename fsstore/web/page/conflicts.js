@@ -44,12 +44,12 @@ export async function writeBeside(path, folder, write) {
 
 /** For one job, such as one drop of files. */
 export class Conflicts {
-  #several;
-  #standingChoice = '';
+  several_;
+  standingChoice_ = '';
 
   /** @param {number} count How many items the job has. */
   constructor(count) {
-    this.#several = count > 1;
+    this.several_ = count > 1;
   }
 
   /**
@@ -69,14 +69,14 @@ export class Conflicts {
     }
     if (isHidden(existing.name)) return null;
     const replaceable = !folder && !existing.folder && existing.may.write;
-    lastQuestion = lastQuestion.then(() => this.#choose(existing, replaceable));
+    lastQuestion = lastQuestion.then(() => this.choose_(existing, replaceable));
     const choice = await lastQuestion;
     if (choice === 'replace') return write(path, true);
     return choice === 'both' ? writeBeside(path, folder, write) : null;
   }
 
-  async #choose(existing, replaceable) {
-    const standing = this.#standingChoice;
+  async choose_(existing, replaceable) {
+    const standing = this.standingChoice_;
     if (standing && (replaceable || standing !== 'replace')) return standing;
 
     const always = element('input', {type: 'checkbox'});
@@ -85,7 +85,7 @@ export class Conflicts {
         'a folder of that name' :
         `a file of that name (${size(existing.size)}; ${
             moment(existing.modified)})`;
-    const choice = await new Dialog({
+    const dialog = new Dialog({
       title: `${quoted(existing.name)} is already there`,
       content: [
         element('p', {}, `${where} has ${what}.`),
@@ -93,7 +93,7 @@ export class Conflicts {
             element(
                 'p.hint', {},
                 'If you replace it, you can get it back under “Versions”.'),
-        this.#several &&
+        this.several_ &&
             element('label.option', {}, always, 'Do the same for the rest'),
       ],
       buttons: [
@@ -101,8 +101,9 @@ export class Conflicts {
         replaceable && {label: 'Replace', value: 'replace'},
         {label: 'Keep both', value: 'both', look: 'primary'},
       ].filter(Boolean),
-    }).closed;
-    if (always.checked) this.#standingChoice = choice;
+    });
+    const choice = await dialog.closed;
+    if (always.checked) this.standingChoice_ = choice;
     return choice;
   }
 }

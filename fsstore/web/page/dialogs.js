@@ -21,9 +21,9 @@ export function showModal(dialog) {
 
 /** A title, content, a line for errors, and buttons. */
 export class Dialog {
-  #error = element('p.error', {role: 'alert'});
-  #busy = false;
-  #element;
+  error_ = element('p.error', {role: 'alert'});
+  busy_ = false;
+  element_;
   /** @type {Promise<string>} The value that closed it; empty if dismissed. */
   closed;
 
@@ -41,19 +41,19 @@ export class Dialog {
     const id = `dialog-${++dialogsMade}`;
     const choice = ({label, value, look}) => value ?
         element('button', {value, class: look}, label) :
-        button({label, look, run: () => this.#element.close()});
+        button({label, look, run: () => this.element_.close()});
     const onSubmit = async (event) => {
       event.preventDefault();
       const value = event.submitter?.value;
       if (value && await this.attempt(() => submit?.(value))) {
-        this.#element.close(value);
+        this.element_.close(value);
       }
     };
     const form = element(
         'form', {submit: onSubmit}, element('h2', {id}, title), ...content,
-        this.#error, element('div.buttons', {}, ...buttons.map(choice)));
-    this.#element = element('dialog.box', {'aria-labelledby': id}, form);
-    this.closed = showModal(this.#element);
+        this.error_, element('div.buttons', {}, ...buttons.map(choice)));
+    this.element_ = element('dialog.box', {'aria-labelledby': id}, form);
+    this.closed = showModal(this.element_);
   }
 
   /**
@@ -62,19 +62,19 @@ export class Dialog {
    * @return {Promise<boolean>} Whether it ran and succeeded.
    */
   async attempt(work) {
-    if (this.#busy) return false;
-    this.#busy = true;
-    this.#error.textContent = '';
-    this.#element.setAttribute('aria-busy', 'true');
+    if (this.busy_) return false;
+    this.busy_ = true;
+    this.error_.textContent = '';
+    this.element_.setAttribute('aria-busy', 'true');
     try {
       await work();
       return true;
     } catch (error) {
-      this.#error.textContent = error.message;
+      this.error_.textContent = error.message;
       return false;
     } finally {
-      this.#busy = false;
-      this.#element.removeAttribute('aria-busy');
+      this.busy_ = false;
+      this.element_.removeAttribute('aria-busy');
     }
   }
 }
@@ -127,8 +127,8 @@ export function showMenu(title, commands, anchor) {
   showModal(menu);
 
   const {offsetWidth: width, offsetHeight: height} = menu;
-  const left = anchor.left + width > innerWidth - 8 ? anchor.right - width :
-                                                      anchor.left;
+  const left =
+      anchor.left + width > innerWidth - 8 ? anchor.right - width : anchor.left;
   const top = Math.min(anchor.bottom + 4, innerHeight - height - 8);
   menu.style.setProperty('--left', `${Math.max(8, left)}px`);
   menu.style.setProperty('--top', `${Math.max(8, top)}px`);

@@ -19,17 +19,17 @@ const AHEAD_ROWS = 300;  // Fetched beyond the lower one.
 
 /** For one view. */
 export class Grid {
-  #root;
-  #view;
-  #listing;
-  #handlers;
-  #selection;
-  #head;
-  #body = element('div.rows', {role: 'rowgroup'});
-  #rows = new Map();  // By item, in order.
-  #frame = 0;
-  #lifetime = new AbortController();
-  #resizes = new ResizeObserver(() => this.#drawSoon());
+  root_;
+  view_;
+  listing_;
+  handlers_;
+  selection_;
+  head_;
+  body_ = element('div.rows', {role: 'rowgroup'});
+  rows_ = new Map();  // By item, in order.
+  frame_ = 0;
+  lifetime_ = new AbortController();
+  resizes_ = new ResizeObserver(() => this.drawSoon_());
 
   /**
    * @param {HTMLElement} root It scrolls, and has the role "grid".
@@ -37,125 +37,125 @@ export class Grid {
    * @param {Handlers} handlers
    */
   constructor(root, view, handlers) {
-    this.#root = root;
-    this.#view = view;
-    this.#listing = view.listing;
-    this.#handlers = handlers;
-    this.#selection = new Selection(view.listing);
-    this.#head = headerRow(view.columns, {
-      onSort: (field) => this.#sortBy(field),
-      onSelectAll: (all) => all ? this.#selectAll() : this.deselect(),
+    this.root_ = root;
+    this.view_ = view;
+    this.listing_ = view.listing;
+    this.handlers_ = handlers;
+    this.selection_ = new Selection(view.listing);
+    this.head_ = headerRow(view.columns, {
+      onSort: (field) => this.sortBy_(field),
+      onSelectAll: (all) => all ? this.selectAll_() : this.deselect(),
     });
     root.setAttribute('aria-label', view.title);
-    root.replaceChildren(this.#head, this.#body);
+    root.replaceChildren(this.head_, this.body_);
     root.scrollTop = 0;
 
     const listen = (target, type, listener) => target.addEventListener(
-        type, listener, {signal: this.#lifetime.signal});
-    listen(this.#listing, 'change', () => this.#drawSoon());
-    listen(root, 'scroll', () => this.#drawSoon());
-    listen(root, 'keydown', (event) => this.#onKey(event));
-    listen(root, 'contextmenu', (event) => this.#onContextMenu(event));
-    listen(this.#body, 'click', (event) => this.#onClick(event));
-    listen(this.#body, 'focusin', () => this.focus());
-    this.#resizes.observe(root);
+        type, listener, {signal: this.lifetime_.signal});
+    listen(this.listing_, 'change', () => this.drawSoon_());
+    listen(root, 'scroll', () => this.drawSoon_());
+    listen(root, 'keydown', (event) => this.onKey_(event));
+    listen(root, 'contextmenu', (event) => this.onContextMenu_(event));
+    listen(this.body_, 'click', (event) => this.onClick_(event));
+    listen(this.body_, 'focusin', () => this.focus());
+    this.resizes_.observe(root);
   }
 
   close() {
-    this.#lifetime.abort();
-    this.#resizes.disconnect();
-    this.#listing.close();
+    this.lifetime_.abort();
+    this.resizes_.disconnect();
+    this.listing_.close();
   }
 
   /** @return {Object[]} */
   get selected() {
-    return this.#selection.items;
+    return this.selection_.items;
   }
 
   /** @return {{top: number, active: number}} */
   get position() {
-    return {top: this.#root.scrollTop, active: this.#selection.active};
+    return {top: this.root_.scrollTop, active: this.selection_.active};
   }
 
   /** @param {{top: number, active: number}} position */
   async returnTo({top, active}) {
-    const rows = (top + this.#root.clientHeight) / this.#rowHeight;
-    await this.#listing.load(() => this.#listing.items.length >= rows);
-    if (this.#lifetime.signal.aborted) return;
-    this.#selection.active = active;
-    this.#draw();
-    this.#root.scrollTop = top;
+    const rows = (top + this.root_.clientHeight) / this.rowHeight_;
+    await this.listing_.load(() => this.listing_.items.length >= rows);
+    if (this.lifetime_.signal.aborted) return;
+    this.selection_.active = active;
+    this.draw_();
+    this.root_.scrollTop = top;
   }
 
   /** @param {string} key Of an item to scroll to and mark for a moment. */
   async reveal(key) {
-    const find = () => this.#listing.items.findIndex((it) => it.key === key);
-    await this.#listing.load(() => find() >= 0);
+    const find = () => this.listing_.items.findIndex((it) => it.key === key);
+    await this.listing_.load(() => find() >= 0);
     const index = find();
     if (index < 0) return;
-    this.#moveTo(index);
-    this.#activeRow?.classList.add('revealed');
+    this.moveTo_(index);
+    this.activeRow_?.classList.add('revealed');
   }
 
   focus() {
-    this.#root.focus({preventScroll: true});
+    this.root_.focus({preventScroll: true});
   }
 
   deselect() {
-    this.#selection.set([]);
-    this.#draw();
+    this.selection_.set([]);
+    this.draw_();
   }
 
-  get #rowHeight() {
-    return parseFloat(getComputedStyle(this.#root).getPropertyValue('--row'));
+  get rowHeight_() {
+    return parseFloat(getComputedStyle(this.root_).getPropertyValue('--row'));
   }
 
-  get #activeRow() {
-    return this.#rows.get(this.#listing.items[this.#selection.active]);
+  get activeRow_() {
+    return this.rows_.get(this.listing_.items[this.selection_.active]);
   }
 
-  #drawSoon() {
-    this.#frame ||= requestAnimationFrame(() => {
-      this.#frame = 0;
-      this.#draw();
+  drawSoon_() {
+    this.frame_ ||= requestAnimationFrame(() => {
+      this.frame_ = 0;
+      this.draw_();
     });
   }
 
-  #draw() {
-    if (this.#lifetime.signal.aborted) return;
-    const {items, complete} = this.#listing;
-    const height = this.#rowHeight;
-    this.#body.style.height = `${items.length * height}px`;
-    const {scrollTop, clientHeight} = this.#root;
+  draw_() {
+    if (this.lifetime_.signal.aborted) return;
+    const {items, complete} = this.listing_;
+    const height = this.rowHeight_;
+    this.body_.style.height = `${items.length * height}px`;
+    const {scrollTop, clientHeight} = this.root_;
     const first = Math.max(0, Math.floor(scrollTop / height) - SPARE_ROWS);
     const end = Math.ceil((scrollTop + clientHeight) / height) + SPARE_ROWS;
-    this.#body.style.paddingTop = `${first * height}px`;
-    this.#drawRows(items.slice(first, end), first);
-    this.#drawHead();
+    this.body_.style.paddingTop = `${first * height}px`;
+    this.drawRows_(items.slice(first, end), first);
+    this.drawHead_();
 
-    this.#root.setAttribute('aria-rowcount', complete ? items.length + 1 : -1);
-    this.#root.setAttribute('aria-activedescendant', this.#activeRow?.id ?? '');
-    this.#listing.load(() => this.#listing.items.length >= end + AHEAD_ROWS);
-    this.#handlers.onDraw();
+    this.root_.setAttribute('aria-rowcount', complete ? items.length + 1 : -1);
+    this.root_.setAttribute('aria-activedescendant', this.activeRow_?.id ?? '');
+    this.listing_.load(() => this.listing_.items.length >= end + AHEAD_ROWS);
+    this.handlers_.onDraw();
   }
 
   /** A row that stays in sight stays in place, so a click on it is not lost. */
-  #drawRows(items, first) {
-    const {columns, linkOf} = this.#view;
+  drawRows_(items, first) {
+    const {columns, linkOf} = this.view_;
     const rowOf = (item) =>
-        this.#rows.get(item) ?? itemRow(item, columns, linkOf?.(item));
+        this.rows_.get(item) ?? itemRow(item, columns, linkOf?.(item));
     const rows = new Map(items.map((item) => [item, rowOf(item)]));
-    for (const [item, row] of this.#rows) {
+    for (const [item, row] of this.rows_) {
       if (!rows.has(item)) row.remove();
     }
-    this.#rows = rows;
+    this.rows_ = rows;
 
-    const {active} = this.#selection;
+    const {active} = this.selection_;
     items.forEach((item, offset) => {
       const row = rows.get(item);
-      const there = this.#body.children[offset] ?? null;
-      if (there !== row) this.#body.insertBefore(row, there);
-      const selected = this.#selection.has(item);
+      const there = this.body_.children[offset] ?? null;
+      if (there !== row) this.body_.insertBefore(row, there);
+      const selected = this.selection_.has(item);
       row.dataset.index = first + offset;
       row.setAttribute('aria-rowindex', first + offset + 2);
       row.setAttribute('aria-selected', selected);
@@ -164,106 +164,106 @@ export class Grid {
     });
   }
 
-  #drawHead() {
-    const {items, order} = this.#listing;
+  drawHead_() {
+    const {items, order} = this.listing_;
     const count = this.selected.length;
-    const all = this.#head.querySelector('input');
+    const all = this.head_.querySelector('input');
     all.checked = count > 0 && count === items.length;
     all.indeterminate = count > 0 && count < items.length;
-    this.#head.hidden = items.length === 0;
-    for (const cell of this.#head.querySelectorAll('[data-field]')) {
+    this.head_.hidden = items.length === 0;
+    for (const cell of this.head_.querySelectorAll('[data-field]')) {
       const way = order?.descending ? 'descending' : 'ascending';
       cell.setAttribute(
           'aria-sort', cell.dataset.field === order?.field ? way : 'none');
     }
   }
 
-  async #sortBy(field) {
-    const {order} = this.#listing;
+  async sortBy_(field) {
+    const {order} = this.listing_;
     const descending =
         field === order?.field ? !order.descending : field !== 'name';
-    await this.#listing.sort({field, descending});
-    this.#moveTo(0);
+    await this.listing_.sort({field, descending});
+    this.moveTo_(0);
   }
 
-  async #selectAll() {
-    await this.#listing.load();
-    this.#selection.set(this.#listing.items);
-    this.#draw();
+  async selectAll_() {
+    await this.listing_.load();
+    this.selection_.set(this.listing_.items);
+    this.draw_();
   }
 
-  #moveTo(index, extend = false) {
-    if (this.#lifetime.signal.aborted) return;
+  moveTo_(index, extend = false) {
+    if (this.lifetime_.signal.aborted) return;
     if (extend) {
-      this.#selection.extendTo(index);
+      this.selection_.extendTo(index);
     } else {
-      this.#selection.active = index;
+      this.selection_.active = index;
     }
-    this.#draw();
-    const height = this.#rowHeight;
-    const top = this.#selection.active * height;
-    const room = this.#root.clientHeight - this.#head.offsetHeight - height;
-    this.#root.scrollTop =
-        Math.min(top, Math.max(this.#root.scrollTop, top - room));
-    this.#draw();
+    this.draw_();
+    const height = this.rowHeight_;
+    const top = this.selection_.active * height;
+    const room = this.root_.clientHeight - this.head_.offsetHeight - height;
+    this.root_.scrollTop =
+        Math.min(top, Math.max(this.root_.scrollTop, top - room));
+    this.draw_();
   }
 
   /** The selection, unless the item at `index` is outside it. */
-  #targets(index) {
-    const item = this.#listing.items[index];
-    return this.#selection.has(item) ? this.selected : [item];
+  targets_(index) {
+    const item = this.listing_.items[index];
+    return this.selection_.has(item) ? this.selected : [item];
   }
 
   /** For the keys: the selection, or else the active item. */
-  get #keyTargets() {
+  get keyTargets_() {
     const {selected} = this;
-    return selected.length ? selected : this.#targets(this.#selection.active);
+    return selected.length ? selected : this.targets_(this.selection_.active);
   }
 
-  #indexAt(target) {
+  indexAt_(target) {
     const row = target.closest('[data-index]');
     return row ? Number(row.dataset.index) : -1;
   }
 
-  #onClick(event) {
-    const index = this.#indexAt(event.target);
+  onClick_(event) {
+    const index = this.indexAt_(event.target);
     if (index < 0) return;
     const menu = event.target.closest('button');
     if (event.shiftKey) {
       if (event.target.closest('a')) event.preventDefault();
-      this.#selection.extendTo(index);
+      this.selection_.extendTo(index);
     } else if (menu || event.target.closest('a')) {
       // The second of a double click would open something of the next folder.
       if (event.detail > 1) event.preventDefault();
-      this.#selection.active = index;
+      this.selection_.active = index;
     } else {
-      this.#selection.toggle(index);
+      this.selection_.toggle(index);
     }
-    this.#draw();
+    this.draw_();
     if (menu) {
-      this.#handlers.onMenu(this.#targets(index), menu.getBoundingClientRect());
+      this.handlers_.onMenu(this.targets_(index), menu.getBoundingClientRect());
     }
   }
 
-  #onContextMenu(event) {
-    const index = this.#indexAt(event.target);
+  onContextMenu_(event) {
+    const index = this.indexAt_(event.target);
     if (index < 0) return;
     event.preventDefault();
-    this.#moveTo(index);
+    this.moveTo_(index);
     const point = new DOMRect(event.clientX, event.clientY);
-    this.#handlers.onMenu(this.#targets(index), point);
+    this.handlers_.onMenu(this.targets_(index), point);
   }
 
-  #onKey(event) {
-    const {active} = this.#selection;
-    if (event.target !== this.#root || event.altKey || active < 0) return;
+  onKey_(event) {
+    const {active} = this.selection_;
+    if (event.target !== this.root_ || event.altKey || active < 0) return;
     const {shiftKey} = event;
-    const page = Math.floor(this.#root.clientHeight / this.#rowHeight) - 1;
-    const step = (rows) => () => this.#moveTo(active + rows, shiftKey);
+    const page = Math.floor(this.root_.clientHeight / this.rowHeight_) - 1;
+    const step = (rows) => () => this.moveTo_(active + rows, shiftKey);
     const menu = () => {
-      this.#moveTo(active);
-      const anchor = this.#activeRow.querySelector('button');
-      this.#handlers.onMenu(this.#keyTargets, anchor.getBoundingClientRect());
+      this.moveTo_(active);
+      const anchor = this.activeRow_.querySelector('button');
+      this.handlers_.onMenu(this.keyTargets_, anchor.getBoundingClientRect());
     };
     const plain = {
       'ArrowDown': step(1),
@@ -271,26 +271,26 @@ export class Grid {
       'PageDown': step(page),
       'PageUp': step(-page),
       'Home': step(-active),
-      'End': () => this.#listing.load().then(step(Infinity)),
+      'End': () => this.listing_.load().then(step(Infinity)),
       ' ': () => {
-        this.#selection.toggle(active);
-        this.#moveTo(active);
+        this.selection_.toggle(active);
+        this.moveTo_(active);
       },
       'Enter': () => {
-        const link = this.#view.linkOf?.(this.#listing.items[active]);
+        const link = this.view_.linkOf?.(this.listing_.items[active]);
         return link ? location.assign(link) : menu();
       },
       'Escape': () => this.deselect(),
       'ContextMenu': menu,
       'F10': shiftKey && menu,
     };
-    const withControl = {a: () => this.#selectAll()};
+    const withControl = {a: () => this.selectAll_()};
     const keys = event.ctrlKey || event.metaKey ? withControl : plain;
     if (keys[event.key]) {
       event.preventDefault();
       keys[event.key]();
     } else if (!event.repeat) {
-      this.#handlers.onKey(this.#keyTargets, event.key);
+      this.handlers_.onKey(this.keyTargets_, event.key);
     }
   }
 }

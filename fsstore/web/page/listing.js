@@ -30,16 +30,16 @@ export class Listing extends EventTarget {
   /** @type {?Error} Why the last page did not come. */
   error = null;
 
-  #fetchPage;
-  #preferredOrder;
-  #next = '';
-  #loading = null;
-  #closed = false;
-  #byKey = new Map();
-  #items = [];  // Also holds those that #byKey has lost, until #tidy.
-  #tidy = true;
-  #firstRank = 0;
-  #lastRank = 0;
+  fetchPage_;
+  preferredOrder_;
+  next_ = '';
+  loading_ = null;
+  closed_ = false;
+  byKey_ = new Map();
+  items_ = [];  // Also holds those that byKey_ has lost, until tidy_.
+  tidy_ = true;
+  firstRank_ = 0;
+  lastRank_ = 0;
 
   /**
    * @param {function(string): Promise<import('./api.js').Page>} fetchPage
@@ -47,28 +47,28 @@ export class Listing extends EventTarget {
    */
   constructor(fetchPage, preferredOrder) {
     super();
-    this.#fetchPage = fetchPage;
-    this.#preferredOrder = preferredOrder;
+    this.fetchPage_ = fetchPage;
+    this.preferredOrder_ = preferredOrder;
   }
 
   /** @return {Array<import('./api.js').Item>} Those fetched so far. */
   get items() {
-    if (!this.#tidy) {
-      this.#items =
-          this.#items.filter((item) => this.#byKey.get(item.key) === item);
-      this.#items.sort(
+    if (!this.tidy_) {
+      this.items_ =
+          this.items_.filter((item) => this.byKey_.get(item.key) === item);
+      this.items_.sort(
           this.order ? comparing(this.order) : (a, b) => a.rank - b.rank);
-      this.#tidy = true;
+      this.tidy_ = true;
     }
-    return this.#items;
+    return this.items_;
   }
 
   get complete() {
-    return this.#next === null;
+    return this.next_ === null;
   }
 
   get full() {
-    return !this.complete && this.#byKey.size >= MAX_ITEMS;
+    return !this.complete && this.byKey_.size >= MAX_ITEMS;
   }
 
   /**
@@ -76,22 +76,22 @@ export class Listing extends EventTarget {
    * @param {function(): boolean=} enough
    */
   async load(enough = () => false) {
-    while (!(this.complete || this.full || this.error || this.#closed ||
-             enough())) {
-      this.#loading ??= this.#loadPage();
-      await this.#loading;
+    while (!(
+        this.complete || this.full || this.error || this.closed_ || enough())) {
+      this.loading_ ??= this.loadPage_();
+      await this.loading_;
     }
   }
 
   /** Goes on after an error. */
   retry() {
     this.error = null;
-    this.#changed();
+    this.changed_();
   }
 
   /** Ends the fetching. */
   close() {
-    this.#closed = true;
+    this.closed_ = true;
   }
 
   /** @param {Order} order Takes effect once every item is there. */
@@ -99,41 +99,41 @@ export class Listing extends EventTarget {
     await this.load();
     if (!this.complete) return;
     this.order = order;
-    this.#changed();
+    this.changed_();
   }
 
   /** @param {import('./changes.js').Change} change */
   apply({gone, item}) {
-    const before = this.#byKey.get(item?.key) ?? this.#byKey.get(gone);
-    this.#byKey.delete(gone);
-    if (item) this.#add({...item}, before?.rank ?? --this.#firstRank);
-    this.#changed();
+    const before = this.byKey_.get(item?.key) ?? this.byKey_.get(gone);
+    this.byKey_.delete(gone);
+    if (item) this.add_({...item}, before?.rank ?? --this.firstRank_);
+    this.changed_();
   }
 
-  async #loadPage() {
+  async loadPage_() {
     try {
-      const {items, next} = await this.#fetchPage(this.#next);
-      if (this.#next === '' && next === null) this.order = this.#preferredOrder;
-      this.#next = next;
+      const {items, next} = await this.fetchPage_(this.next_);
+      if (this.next_ === '' && next === null) this.order = this.preferredOrder_;
+      this.next_ = next;
       for (const item of items) {
-        if (!this.#byKey.has(item.key)) this.#add(item, ++this.#lastRank);
+        if (!this.byKey_.has(item.key)) this.add_(item, ++this.lastRank_);
       }
     } catch (error) {
       this.error = error;
     }
-    this.#loading = null;
-    this.#changed();
+    this.loading_ = null;
+    this.changed_();
   }
 
-  #add(item, rank) {
+  add_(item, rank) {
     if (isHidden(item.name)) return;
     item.rank = rank;
-    this.#byKey.set(item.key, item);
-    this.#items.push(item);
+    this.byKey_.set(item.key, item);
+    this.items_.push(item);
   }
 
-  #changed() {
-    this.#tidy = false;
+  changed_() {
+    this.tidy_ = false;
     this.dispatchEvent(new Event('change'));
   }
 }

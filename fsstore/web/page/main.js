@@ -52,7 +52,8 @@ function followAddress() {
   const {open, ...place} = currentPlace();
   preview?.close();
   const plain = (link) => link.replace(/\?show=.*/, '');
-  const staying = (open || preview) && plain(linkTo(place)) === plain(shown.link);
+  const staying =
+      (open || preview) && plain(linkTo(place)) === plain(shown.link);
   if (!staying) showView(place);
   preview = open ? showPreview(open) : undefined;
   preview?.dismissed.then((dismissed) => {
@@ -64,7 +65,8 @@ function followAddress() {
 
 /** A link to where the user is already lists it afresh. */
 function reloadOnSameLink(event) {
-  if (event.target.closest('#places a, #brand')?.hash === location.hash) reload();
+  const link = event.target.closest('#places a, #brand');
+  if (link?.hash === (location.hash || '#/files')) reload();
 }
 
 function search(event) {
@@ -89,7 +91,8 @@ function offerAccount(user) {
   byId('user').textContent = user;
   account.setAttribute('aria-label', title);
   account.addEventListener(
-      'click', () => showMenu(title, commands, account.getBoundingClientRect()));
+      'click',
+      () => showMenu(title, commands, account.getBoundingClientRect()));
   byId('mount').addEventListener('click', mount);
 }
 

@@ -14,13 +14,12 @@ function show(look, text, command) {
   const notice = element(
       `div.notice.${look}`, {}, element('p', {}, text),
       command && button({label: command.label, look: 'quiet', run}),
-      look !== 'busy' &&
-          button({
-            label: 'Dismiss',
-            icon: 'close',
-            look: 'quiet icon-only',
-            run: close,
-          }));
+      look !== 'busy' && button({
+        label: 'Dismiss',
+        icon: 'close',
+        look: 'quiet icon-only',
+        run: close,
+      }));
   const area = byId('notices');
   area.append(notice);
   const finished = [...area.querySelectorAll('.notice:not(.busy)')];

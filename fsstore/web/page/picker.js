@@ -24,7 +24,8 @@ export async function pickFolder({title, verb, start, without}) {
   const excluded = new Set(without.map((item) => item.key));
   const nav = element('nav', {'aria-label': 'Chosen folder'});
   const list = element(
-      'div.folders', {'role': 'group', 'aria-label': 'Folders', 'tabindex': -1});
+      'div.folders',
+      {'role': 'group', 'aria-label': 'Folders', 'tabindex': -1});
   let chosen = start;
 
   async function fill(listing, skipped) {
@@ -38,11 +39,16 @@ export async function pickFolder({title, verb, start, without}) {
 
     const found = folders();
     const page = found.slice(skipped, end);
-    const entry = ({name, path}) => button(
-        {label: shown(name), icon: 'folder', look: 'quiet', run: () => go(path)});
+    const entry = ({name, path}) => button({
+      label: shown(name),
+      icon: 'folder',
+      look: 'quiet',
+      run: () => go(path)
+    });
     list.replaceChildren(...page.map(entry));
     if (found.length > end || !(listing.complete || listing.full)) {
-      const run = () => dialog.attempt(() => fill(listing, skipped + page.length));
+      const run = () =>
+          dialog.attempt(() => fill(listing, skipped + page.length));
       list.append(button({label: 'Look further…', look: 'quiet', run}));
     } else if (page.length === 0) {
       list.append(element('p.hint', {}, 'No folders in here.'));
@@ -69,7 +75,8 @@ export async function pickFolder({title, verb, start, without}) {
     content: [
       nav,
       list,
-      button({label: 'New folder', icon: 'newFolder', look: 'quiet', run: create}),
+      button(
+          {label: 'New folder', icon: 'newFolder', look: 'quiet', run: create}),
     ],
     buttons: [CANCEL, {label: verb, value: 'yes', look: 'primary'}],
     submit: async () => {

@@ -26,13 +26,13 @@ function placeholder(picture, text) {
 function decode(bytes, cut) {
   const as = (encoding, fatal = false) =>
       new TextDecoder(encoding, {fatal}).decode(bytes, {stream: cut});
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return as('utf-16le');
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return as('utf-16be');
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return as ('utf-16le');
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return as ('utf-16be');
   if (bytes.includes(0)) return null;
   try {
-    return as('utf-8', true);
+    return as ('utf-8', true);
   } catch {
-    return as('windows-1252');
+    return as ('windows-1252');
   }
 }
 
@@ -45,7 +45,8 @@ async function textOf(file) {
   const cut = file.size > TEXT_BYTES;
   const text = decode(await api.readStart(file.path, TEXT_BYTES), cut);
   if (text === null) return placeholder('file', NO_PREVIEW);
-  const note = `This is the first ${size(TEXT_BYTES)}. Download it for the rest.`;
+  const note =
+      `This is the first ${size(TEXT_BYTES)}. Download it for the rest.`;
   return element(
       'div.text', {tabindex: 0}, cut && element('p.hint', {}, note),
       element('pre', {}, text));

@@ -24,7 +24,7 @@ export class Screen {
   /** @type {Grid} */
   grid;
 
-  #count = element('span.count', {role: 'status'});
+  count_ = element('span.count', {role: 'status'});
 
   /** @param {import('./views.js').View} view */
   constructor(view) {
@@ -40,59 +40,64 @@ export class Screen {
       delete part.dataset.state;
     }
     this.grid = new Grid(byId('grid'), view, {
-      onDraw: () => this.#draw(),
-      onMenu: (items, anchor) => this.#showActions(items, anchor),
+      onDraw: () => this.draw_(),
+      onMenu: (items, anchor) => this.showActions_(items, anchor),
       onKey: (items, key) =>
-          this.#commandsFor(items).find((it) => it.key === key)?.run(),
+          this.commandsFor_(items).find((it) => it.key === key)?.run(),
     });
     this.grid.deselect();
   }
 
   /** Runs a command, shows its error, and leaves the focus somewhere useful. */
-  async #perform(work) {
+  async perform_(work) {
     try {
       const made = await work();
-      if (made?.key) this.grid.reveal(made.key);
+      if (made?.key) {
+        this.grid.focus();
+        this.grid.reveal(made.key);
+      }
     } catch (error) {
       notifyError(error);
     }
-    if (!document.activeElement.closest('dialog, #grid, #tools, #top')) {
+    if (!document.activeElement.closest('dialog, #grid, #tools, top_')) {
       this.grid.focus();
     }
   }
 
-  #commandsFor(items) {
+  commandsFor_(items) {
     const fitting = this.view.actions.filter((action) => action.fits(items));
     return fitting.map((action) => {
-      const run = () => this.#perform(() => action.run(items, this.view));
+      const run = () => this.perform_(() => action.run(items, this.view));
       return {...action, run};
     });
   }
 
-  #showActions(items, anchor) {
-    const commands = this.#commandsFor(items);
+  showActions_(items, anchor) {
+    const commands = this.commandsFor_(items);
     if (commands.length) showMenu(described(items), commands, anchor);
   }
 
-  #draw() {
+  draw_() {
     const {selected} = this.grid;
     const tools = this.view.tools();
     const tool = (command) => button(
-        {...command, run: (event) => this.#perform(() => command.run(event))});
+        {...command, run: (event) => this.perform_(() => command.run(event))});
     fill(byId('tools'), labelsOf(tools), () => tools.map(tool));
     byId('tools').hidden = byId('crumbs').hidden = selected.length > 0;
     byId('selection').hidden = selected.length === 0;
     if (selected.length) {
-      this.#drawSelection(selected);
+      this.drawSelection_(selected);
     } else {
-      this.#drawCrumbs(tools);
+      this.drawCrumbs_(tools);
     }
-    this.#drawMessage();
-    this.#drawSummary();
+    this.drawMessage_();
+    this.drawSummary_();
+    // What had the focus may be gone now.
+    if (document.activeElement === document.body) this.grid.focus();
   }
 
   /** The tools decide how much room the crumbs have. */
-  #drawCrumbs(tools) {
+  drawCrumbs_(tools) {
     const nav = byId('crumbs');
     if (nav.dataset.state === labelsOf(tools)) return;
     nav.dataset.state = labelsOf(tools);
@@ -101,63 +106,71 @@ export class Screen {
     });
   }
 
-  #drawSelection(selected) {
+  drawSelection_(selected) {
     const fitting = this.view.actions.filter((it) => it.fits(selected));
     const offer = (action) => button({
       ...action,
       look: 'quiet compact',
-      run: () => this.#perform(() => action.run(this.grid.selected, this.view)),
+      run: () => this.perform_(() => action.run(this.grid.selected, this.view)),
     });
     const clear = {
       label: 'Clear selection',
       icon: 'close',
       look: 'quiet icon-only',
-      run: () => this.#perform(() => this.grid.deselect()),
+      run: () => this.perform_(() => this.grid.deselect()),
     };
     const more = {
       label: 'More',
       icon: 'more',
       look: 'quiet compact',
-      run: ({currentTarget}) => this.#showActions(
+      run: ({currentTarget}) => this.showActions_(
           this.grid.selected, currentTarget.getBoundingClientRect()),
     };
-    fill(byId('selection'), labelsOf(fitting), () => [
-      button(clear),
-      this.#count,
-      ...fitting.filter((action) => action.common).map(offer),
-      fitting.some((action) => !action.common) && button(more),
+    fill(
+        byId('selection'), labelsOf(fitting),
+        () =>
+            [button(clear),
+             this.count_,
+             ...fitting.filter((action) => action.common).map(offer),
+             fitting.some((action) => !action.common) && button(more),
     ]);
     const count = `${selected.length.toLocaleString()} selected`;
-    fill(this.#count, count, () => [count]);
+    fill(this.count_, count, () => [count]);
   }
 
-  #retryButton() {
-    const run = () => this.#perform(() => this.view.listing.retry());
+  retryButton_() {
+    const run = () => this.perform_(() => this.view.listing.retry());
     return button({label: 'Try again', run});
   }
 
   /** In place of the rows, while there are none. */
-  #drawMessage() {
+  drawMessage_() {
     const {items, error, complete} = this.view.listing;
     const message = byId('message');
     message.hidden = items.length > 0;
     if (message.hidden) return;
     let content = {hint: 'Loading…'};
     if (error) {
-      content = {icon: 'alert', title: 'This cannot be shown', hint: error.message};
+      content = {
+        icon: 'alert',
+        title: 'This cannot be shown',
+        hint: error.message
+      };
     } else if (complete) {
       content = this.view.empty();
     }
     message.classList.toggle('waiting', !error && !complete);
-    fill(message, JSON.stringify(content), () => [
-      content.icon && icon(content.icon),
-      content.title && element('h2', {}, content.title),
-      content.hint && element('p', {}, content.hint),
-      error && this.#retryButton(),
+    fill(
+        message, JSON.stringify(content),
+        () =>
+            [content.icon && icon(content.icon),
+             content.title && element('h2', {}, content.title),
+             content.hint && element('p', {}, content.hint),
+             error && this.retryButton_(),
     ]);
   }
 
-  #drawSummary() {
+  drawSummary_() {
     const {items, error, complete, full} = this.view.listing;
     const count = counted(items.length, 'item');
     let text = `${count} so far. More come as you scroll.`;
@@ -171,6 +184,8 @@ export class Screen {
       const remark = this.view.remark?.();
       text = remark ? `${count}. ${remark}` : count;
     }
-    fill(byId('summary'), text, () => [text, text && error && this.#retryButton()]);
+    fill(
+        byId('summary'), text,
+        () => [text, text && error && this.retryButton_()]);
   }
 }

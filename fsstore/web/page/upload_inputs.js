@@ -1,4 +1,6 @@
-/** @fileoverview The ways to start an upload: dropping, and the file chooser. */
+/**
+ * @fileoverview The ways to start an upload: dropping, and the file chooser.
+ */
 
 import {fromDrop, fromFiles} from './chosen.js';
 import {byId} from './dom.js';

@@ -81,7 +81,8 @@ export function attachUploadPanel(panel, uploads) {
       {label: 'Close', icon: 'close', look: 'quiet icon-only', run: dismiss});
   panel.append(
       element(
-          'header', {}, element('div', {}, title, detail), cancel, retry, close),
+          'header', {}, element('div', {}, title, detail), cancel, retry,
+          close),
       total, list);
 
   function draw() {

@@ -36,7 +36,7 @@ export class Uploads extends EventTarget {
   failed = [];
   counts;
 
-  #waiting = [];  // The next one is last.
+  waiting_ = [];  // The next one is last.
 
   constructor() {
     super();
@@ -64,7 +64,7 @@ export class Uploads extends EventTarget {
     const tasks = chosen.map(
         (one) => ({...one, path: join(folder, one.path), conflicts, sent: 0}));
     this.failed = this.failed.concat(tasks.filter((task) => task.error));
-    this.#enqueue(tasks.filter((task) => !task.error));
+    this.enqueue_(tasks.filter((task) => !task.error));
   }
 
   /** Whether `retry` has anything to do. */
@@ -77,12 +77,12 @@ export class Uploads extends EventTarget {
     const again = this.failed.filter((task) => task.control);
     this.failed = this.failed.filter((task) => !task.control);
     for (const {file} of again) this.counts.files -= file ? 1 : 0;
-    this.#enqueue(again);
+    this.enqueue_(again);
   }
 
   cancelAll() {
-    for (const {file} of this.#waiting) this.counts.cancelled += file ? 1 : 0;
-    this.#waiting = [];
+    for (const {file} of this.waiting_) this.counts.cancelled += file ? 1 : 0;
+    this.waiting_ = [];
     for (const task of this.running) task.control.abort();
   }
 
@@ -99,32 +99,32 @@ export class Uploads extends EventTarget {
     };
   }
 
-  #enqueue(tasks) {
+  enqueue_(tasks) {
     for (const {file} of tasks) {
       this.counts.files += file ? 1 : 0;
       this.counts.bytes += file?.size ?? 0;
     }
-    this.#waiting = tasks.reverse().concat(this.#waiting);
-    this.#advance();
+    this.waiting_ = tasks.reverse().concat(this.waiting_);
+    this.advance_();
   }
 
-  #advance() {
+  advance_() {
     // What follows a folder may lie in it.
     const makingFolder = () => [...this.running].some((task) => !task.file);
-    while (this.#waiting.length && this.running.size < AT_ONCE &&
+    while (this.waiting_.length && this.running.size < AT_ONCE &&
            !makingFolder()) {
-      this.#run(this.#waiting.pop());
+      this.run_(this.waiting_.pop());
     }
     this.dispatchEvent(new Event('change'));
   }
 
-  async #run(task) {
+  async run_(task) {
     task.control = new AbortController();
     task.sent = 0;
     this.running.add(task);
     try {
       if (task.file) {
-        const item = await this.#send(task);
+        const item = await this.send_(task);
         ++this.counts[item ? 'uploaded' : 'skipped'];
       } else {
         await api.makeFolder(task.path, {merge: true});
@@ -139,10 +139,10 @@ export class Uploads extends EventTarget {
     }
     this.counts.bytesSettled += task.file?.size ?? 0;
     this.running.delete(task);
-    this.#advance();
+    this.advance_();
   }
 
-  #send(task) {
+  send_(task) {
     const {signal} = task.control;
     const onProgress = (bytes) => {
       task.sent = bytes;

@@ -28,7 +28,8 @@ export async function showVersions({name, path, may}) {
             'div', {}, moment(version.modified),
             version.current && element('span.badge', {}, 'Current'),
             element(
-                'small', {}, `${size(version.size)} · ${shown(version.author)}`)),
+                'small', {},
+                `${size(version.size)} · ${shown(version.author)}`)),
         may.write && !version.current &&
             offer('Restore', 'restore', () => restore(version)),
         offer('Download', 'download', () => download(path, version.id)));

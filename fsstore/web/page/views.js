@@ -27,7 +27,8 @@ import {chooseUpload} from './upload_inputs.js';
  * @property {function(): string=} remark Follows the number of items.
  * @property {function(): boolean=} takesUploads
  * @property {function(api.Item): string=} linkOf
- * @property {function(api.Item[]): boolean=} isAll Whether `path` holds no more.
+ * @property {function(api.Item[]): boolean=} isAll Whether `path` holds no
+ * more.
  */
 
 const SIZE = {
@@ -65,7 +66,8 @@ function viewBelow(place) {
     path,
     crumbs: crumbsOf(path).slice(shared ? 1 : 0),
     linkOf: (item) => linkTo(
-        item.folder ? {path: item.path} : {...place, show: '', open: item.path}),
+        item.folder ? {path: item.path} :
+                      {...place, show: '', open: item.path}),
   };
 }
 
@@ -98,6 +100,10 @@ function folderView(place) {
     look: 'compact',
     run: () => newFolder(path),
   };
+  const tools = () => {
+    const reading = listing.items.length ? [downloadAll] : [];
+    return may.write ? [...reading, create, UPLOAD] : reading;
+  };
   const nothingShared = {
     icon: 'people',
     title: 'Nothing is shared with you',
@@ -109,10 +115,7 @@ function folderView(place) {
     listing,
     columns: [SIZE, timeColumn('Modified', 'modified')],
     actions: FILE_ACTIONS,
-    tools: () => [
-      ...listing.items.length ? [downloadAll] : [],
-      ...may.write ? [create, UPLOAD] : [],
-    ],
+    tools,
     empty: () => path === SHARED ? nothingShared : {
       icon: 'folder',
       title: 'This folder is empty',
@@ -177,10 +180,10 @@ function searchView(place) {
 
 /** @return {View} */
 function trashView(reload) {
-  const listing =
-      new Listing(api.listTrash, null);
+  const listing = new Listing(api.listTrash, null);
   const emptyTrash = async () => {
-    const text = 'All that it holds is deleted for good. This cannot be undone.';
+    const text =
+        'All that it holds is deleted for good. This cannot be undone.';
     if (!await confirmed('Empty the trash?', text, 'Empty trash')) return;
     await api.emptyTrash().finally(reload);
   };
