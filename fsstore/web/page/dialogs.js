@@ -105,14 +105,13 @@ export async function confirmed(title, text, verb) {
  * @param {DOMRect} anchor
  */
 export function showMenu(title, commands, anchor) {
-  const buttons = commands.map((command) => button({
-                                 ...command,
-                                 look: 'quiet',
-                                 run: (event) => {
-                                   menu.close();
-                                   command.run(event);
-                                 },
-                               }));
+  const buttons = commands.map((command) => {
+    const run = (event) => {
+      menu.close();
+      command.run(event);
+    };
+    return button({...command, look: 'quiet', run});
+  });
   const keydown = (event) => {
     const step = {ArrowDown: 1, ArrowUp: -1}[event.key];
     if (!step) return;

@@ -59,7 +59,7 @@ export class Screen {
     } catch (error) {
       notifyError(error);
     }
-    if (!document.activeElement.closest('dialog, #grid, #tools, top_')) {
+    if (!document.activeElement.closest('dialog, #grid, #tools, #top')) {
       this.grid.focus();
     }
   }
@@ -126,14 +126,11 @@ export class Screen {
       run: ({currentTarget}) => this.showActions_(
           this.grid.selected, currentTarget.getBoundingClientRect()),
     };
-    fill(
-        byId('selection'), labelsOf(fitting),
-        () =>
-            [button(clear),
-             this.count_,
-             ...fitting.filter((action) => action.common).map(offer),
-             fitting.some((action) => !action.common) && button(more),
-    ]);
+    fill(byId('selection'), labelsOf(fitting), () => {
+      const common = fitting.filter((action) => action.common);
+      const rest = common.length < fitting.length && button(more);
+      return [button(clear), this.count_, ...common.map(offer), rest];
+    });
     const count = `${selected.length.toLocaleString()} selected`;
     fill(this.count_, count, () => [count]);
   }
@@ -154,20 +151,20 @@ export class Screen {
       content = {
         icon: 'alert',
         title: 'This cannot be shown',
-        hint: error.message
+        hint: error.message,
       };
     } else if (complete) {
       content = this.view.empty();
     }
     message.classList.toggle('waiting', !error && !complete);
-    fill(
-        message, JSON.stringify(content),
-        () =>
-            [content.icon && icon(content.icon),
-             content.title && element('h2', {}, content.title),
-             content.hint && element('p', {}, content.hint),
-             error && this.retryButton_(),
-    ]);
+    fill(message, JSON.stringify(content), () => {
+      return [
+        content.icon && icon(content.icon),
+        content.title && element('h2', {}, content.title),
+        content.hint && element('p', {}, content.hint),
+        error && this.retryButton_(),
+      ];
+    });
   }
 
   drawSummary_() {
