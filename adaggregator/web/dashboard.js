@@ -64,7 +64,7 @@ function showTimeline({report: {by, rows, total}, range, days}) {
   byId('download').href = address(
       '/api/report',
       {campaign: view.campaign, ...range, by, format: 'csv', download: true});
-  drawTimeline(rows);
+  drawTimeline(rows, views.localTime(progress.now, view.zone));
 }
 
 /**

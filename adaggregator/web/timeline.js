@@ -2,6 +2,8 @@
 /* global Chart */
 import {byId, percent} from './page.js';
 
+const TICK_PIXELS = 80;
+
 /** @type {import('./api.js').Row[]} */
 let rows = [];
 let chart;
@@ -21,6 +23,14 @@ function tickText(index) {
   const year = rows.length > 200 && day ? 'numeric' : undefined;
   const date = dayText(hour ?? day, {year, month: 'short', day: 'numeric'});
   return hour ? [hour.slice(11, 16), date] : date;
+}
+
+/** Keeps the ticks of round hours: as many as fit, or else the midnights. */
+function keepRoundHours(axis) {
+  const least = rows.length * TICK_PIXELS / axis.chart.width;
+  const step = [1, 2, 3, 6, 12].find((hours) => hours >= least) ?? 24;
+  axis.ticks = axis.ticks.filter(
+      ({value}) => (rows[value]?.hour?.slice(11, 13) ?? 0) % step === 0);
 }
 
 /** The offset tells apart the two hours that the clocks repeat. */
@@ -70,7 +80,7 @@ function createChart() {
   const ticks = {
     color: color('muted'),
     maxRotation: 0,
-    autoSkipPadding: 20,
+    autoSkipPadding: 8,
     callback: tickText,
   };
   return new Chart(byId('chart'), {
@@ -82,7 +92,11 @@ function createChart() {
       interaction: {mode: 'index', intersect: false},
       plugins: {legend: {display: false}, tooltip: {callbacks}},
       scales: {
-        x: {grid: {display: false, borderColor: color('line')}, ticks},
+        x: {
+          afterBuildTicks: keepRoundHours,
+          grid: {display: false, borderColor: color('line')},
+          ticks
+        },
         y: countAxis('left', 'muted'),
         clicks: countAxis('right', 'clicks'),
       },
@@ -90,13 +104,18 @@ function createChart() {
   });
 }
 
-/** @param {import('./api.js').Row[]} periods */
-export function drawTimeline(periods) {
+/**
+ * The line does not fall to zero where time has not yet come.
+ * @param {import('./api.js').Row[]} periods
+ * @param {string} now The local time, such as "2019-11-24 13:59:59".
+ */
+export function drawTimeline(periods, now) {
+  const ahead = ({hour, day}) => (hour?.replace('T', ' ') ?? day) > now;
   chart = chart ?? createChart();
   rows = periods;
   const [clicks, impressions] = chart.data.datasets;
   chart.data.labels = rows.map((row) => row.hour ?? row.day);
-  clicks.data = rows.map((row) => row.clicks);
+  clicks.data = rows.map((row) => row.clicks || (ahead(row) ? null : 0));
   clicks.pointRadius = rows.length > 50 ? 0 : 2.5;
   impressions.data = rows.map((row) => row.impressions);
   chart.update();
