@@ -1,15 +1,41 @@
 #!/bin/bash
-# Usage: scripts/demo.sh [--programs FOLDER]
+# Usage: scripts/demo.sh [--programs FOLDER | --stop FOLDER]
 # Builds Stoa, starts it, counts ad events from Kafka, and stores some files. Needs no JVM.
-# The data stays in a new temporary folder, for the commands that the demo suggests at its end.
+# It then leaves the services running on loopback for an hour, with their data in a new temporary
+# folder, and prints their addresses.
 #
 #   --programs FOLDER   use the programs in FOLDER instead of building them
+#   --stop FOLDER       stop the demo that has this folder, and delete the folder
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 hide_stoa_variables
 
+# What stays running, in the order in which it stops.
+services=(dashboard stream server)
+
+# Whether process ID still is the program NAME: ids are used again.
+is_running() { [[ /proc/$2/fd/1 -ef $work/$1.log ]]; }
+
+stop_demo() {
+  local name pid deadline=$((SECONDS + 60))
+  [[ -f $work/${services[0]}.pid ]] || fail "$work is not the folder of a demo"
+  for name in "${services[@]}"; do
+    pid=$(<"$work/$name.pid")
+    if is_running "$name" "$pid"; then kill "$pid"; fi
+    while is_running "$name" "$pid"; do
+      ((SECONDS < deadline)) || fail "the $name, process $pid, does not stop"
+      sleep 0.1
+    done
+  done
+  rm -r "$work"
+}
+
 if [[ $# == 2 && $1 == --programs ]]; then
   bin=$(realpath "$2")
+elif [[ $# == 2 && $1 == --stop ]]; then
+  work=$2
+  stop_demo
+  exit
 elif (($# == 0)); then
   "$STOA_ROOT/scripts/build.sh"
   bin=$STOA_ROOT/build/bin
@@ -22,11 +48,14 @@ fi
 work=$(mktemp -d -t stoa-demo.XXXXXX)
 declare -A running # The ids of the background programs, by name.
 
-# start NAME PROGRAM ARGUMENT...
+# start NAME PROGRAM ARGUMENT...: each has a process group of its own, and ends after an hour. The
+# database outlasts its clients.
 start() {
+  local minutes=60
+  [[ $1 != server ]] || minutes=65
   echo "\$ ${*:2} &"
   : >"$work/$1.log"
-  "$bin/$2" "${@:3}" >>"$work/$1.log" 2>&1 &
+  setsid timeout --foreground --kill-after 1m "${minutes}m" "$bin/$2" "${@:3}" >>"$work/$1.log" 2>&1 &
   running[$1]=$!
 }
 
@@ -56,7 +85,7 @@ stop() {
 # After a failure or an interruption, nothing is left.
 abandon() {
   trap '' INT TERM
-  kill -KILL "${running[@]}" 2>/dev/null || true
+  kill -KILL -- "${running[@]}" "${running[@]/#/-}" 2>/dev/null || true
   wait 2>/dev/null
   rm -rf "$work"
 }
@@ -79,10 +108,25 @@ suggest() {
 # Whether the report has as many impressions and clicks as the producer's line in $sent.
 report_adds_up() {
   local counted
-  counted=$("$bin/adaggregator" report --db "$db" --format csv 2>/dev/null | awk -F, '
+  counted=$("$bin/adaggregator" report --db "$db" --table trial --format csv 2>/dev/null | awk -F, '
     NR > 1 { impressions += $3; clicks += $4 }
     END { printf "impression=%d click=%d", impressions, clicks }')
   [[ $sent == *" $counted "* ]]
+}
+
+# Made-up events of the last week, busiest in the afternoon of UTC. Two are malformed.
+last_week() {
+  awk -v now="$(date +%s)" 'BEGIN {
+    print "campaign,type,time"
+    for (time = now - 7 * 86400; time < now; time++) {
+      if (rand() > 0.55 - 0.35 * cos((time % 86400 - 10800) / 13751)) continue
+      campaign = 1 + int(12 * rand() ^ 2)
+      printf "campaign-%d,impression,%d\n", campaign, time
+      if (rand() < 0.02 + campaign % 4 / 100) printf "campaign-%d,click,%d\n", campaign, time
+    }
+    print "campaign-3,click,yesterday"
+    print ",impression," now
+  }'
 }
 
 step "Starting the database"
@@ -95,7 +139,7 @@ step "Counting ad events as they pass through Kafka"
 start producer loadgen run ad-events --mock-broker --topic ads \
   --events 60000 --rate 20000 --campaigns 3 --hours 3
 brokers=$(address producer kafka)
-start consumer adaggregator consume --db "$db" --brokers "$brokers" --topic ads \
+start consumer adaggregator consume --db "$db" --table trial --brokers "$brokers" --topic ads \
   --campaign-field campaign --time-field time --type-field type
 sent=$(line producer sent)
 echo "producer: $sent"
@@ -105,7 +149,7 @@ stop producer
 sed 's/^/consumer: /' "$work/consumer.log"
 
 step "Reporting by campaign and hour"
-run adaggregator report --db "$db"
+run adaggregator report --db "$db" --table trial
 report_adds_up || fail "the report differs from what the producer $sent"
 echo "The report adds up to what was sent."
 
@@ -118,17 +162,29 @@ run fsstore get --db "$db" /stoa/api "$work/api"
 diff -r "$STOA_ROOT/db/include/stoa" "$work/api"
 echo "The files came back byte for byte."
 
-stop server
-rm -r "$work/api" "$work"/*.log
+step "Starting the dashboard, on a week of history and a live stream"
+last_week | run adaggregator import --db "$db" - 2>&1
+start stream loadgen run ad-events --mock-broker --topic live --rate 2 --campaigns 12 --hours 0
+brokers=$(address stream kafka)
+start dashboard adaggregator consume --db "$db" --brokers "$brokers" --topic live --http-port 0
+dashboard=$(address dashboard http)
+
+rm -r "$work/api"
+for name in "${services[@]}"; do
+  echo "${running[$name]}" >"$work/$name.pid"
+done
 trap - EXIT
 
 step "What to try next"
-echo "The server has stopped. Each program can also open its data folder directly:"
-suggest adaggregator report --db "$work/data" --campaign campaign-1 --format csv
+echo "These run for an hour:"
+echo "- The ad dashboard: http://$dashboard/"
+echo "The commands work beside them, and on the same folder afterwards:"
+suggest adaggregator report --db "$work/data" --campaign campaign-1 --by day --time-zone Europe/Berlin
+suggest adaggregator report --db "$work/data" --top 3 --format csv
 suggest fsstore ls --db "$work/data" -l /stoa/api
 suggest fsstore cat --db "$work/data" /stoa/api/table.h
 echo "Look at the tables (try: list), or put load on the database:"
 suggest stoa shell --db "$work/data"
 suggest loadgen run increment-spread --db "$work/data" --warm-up 0 --seconds 2
-echo "When you are done:"
-printf '  rm -r %q\n' "$work"
+echo "To stop the demo and delete its data:"
+printf '  %q --stop %q\n' "$STOA_ROOT/scripts/demo.sh" "$work"

@@ -63,7 +63,9 @@ absl::StatusOr<Totals> Produce(const Options& options, Producer& producer) {
     if (apps::StopRequested()) break;
     const int64_t campaign = 1 + ScrambledZipfian(random, options.campaigns);
     const Type type = ChooseType(random);
-    const int64_t time_ms = absl::ToUnixMillis(start) - random.Below(span_ms);
+    const int64_t time_ms =
+        span_ms == 0 ? absl::ToUnixMillis(absl::Now())
+                     : absl::ToUnixMillis(start) - random.Below(span_ms);
     event.clear();
     absl::StrAppend(&event, R"({"campaign":"campaign-)", campaign,
                     R"(","type":")", kTypeNames[type], R"(","time":)", time_ms,
@@ -142,8 +144,10 @@ void AddAdEventsCommand(apps::Command& run) {
       .Range(0.01, 1e9);
   command.Option("--campaigns", options.campaigns, "How many campaigns")
       .Range(1, kMaxCampaigns);
-  command.Option("--hours", options.hours, "How far back the events' times go")
-      .Range(1, 24 * 365);
+  command
+      .Option("--hours", options.hours,
+              "How far back the events' times go; with 0, each is now")
+      .Range(0, 24 * 365);
   command.Option("--seed", options.seed, "Decides campaigns and types");
   command.Flag("--json", options.json, "Print the totals as JSON");
   command.OnRun([&options] { return Run(options); });

@@ -1,2 +1,2 @@
-stoa_test(demo PRIVATE stoa_apps)
+stoa_test(demo PRIVATE stoa_test_web)
 add_dependencies(demo_test programs)
