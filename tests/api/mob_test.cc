@@ -113,7 +113,10 @@ TEST_F(MobTest, SpaceComesBackAfterDeletes) {
   Create({{.name = "f", .mob = true}});
   for (int i = 0; i < 10; ++i) Apply(Put(Key(i), Noise(kValueBytes, i)));
   Flush();
-  for (int i = 0; i < 9; ++i) Apply(RowMutation(Key(i)).DeleteRow());
+  Apply(RowMutation(Key(0)).DeleteRow());
+  Compact();
+  EXPECT_LT(Store().mob_file_bytes, 10 * kValueBytes);
+  for (int i = 1; i < 9; ++i) Apply(RowMutation(Key(i)).DeleteRow());
   Compact();
   EXPECT_TRUE(
       Eventually([&] { return Store().mob_file_bytes < 2 * kValueBytes; }));

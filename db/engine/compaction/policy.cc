@@ -57,7 +57,8 @@ std::set<FileName> PickMobFiles(absl::Span<const MobUse> uses,
   std::set<FileName> picked;
   std::set<FileName> small;
   for (const MobUse& use : uses) {
-    if (use.used_bytes * 2 < use.value_bytes || (thorough && !family.mob)) {
+    if (use.used_bytes * (thorough ? 1 : 2) < use.value_bytes ||
+        (thorough && !family.mob)) {
       picked.insert(use.name);
     } else if (use.file_bytes < tuning.small_mob_file_bytes) {
       small.insert(use.name);

@@ -33,8 +33,8 @@ bool IsMajorCompactionDue(RegionId region, int64_t oldest_file_ms,
                           int64_t now_ms, const Tuning& tuning);
 
 // The MOB files whose live values should move: those that are mostly dead, and
-// small ones once there are many. If `thorough`, any two small ones, and all of
-// a family that no longer uses MOB files.
+// small ones once there are many. If `thorough`, any with a dead value, any two
+// small ones, and all of a family that no longer uses MOB files.
 std::set<FileName> PickMobFiles(absl::Span<const MobUse> uses,
                                 const FamilySchema& family, bool thorough,
                                 const Tuning& tuning);
