@@ -22,7 +22,9 @@ Node Marked(Node node, Pending pending) {
 }
 
 Entry Claim(const Node& node, const Place& place) {
-  return {node.id, place.token, /*tentative=*/true};
+  Entry claim = node.EntryAt(place);
+  claim.tentative = true;
+  return claim;
 }
 
 // For a step that somebody else may have taken first.
@@ -101,7 +103,7 @@ absl::Status Tree::UndoMove(const Node& node) const {
 absl::StatusOr<Node> Tree::FinishMove(const Node& node) const {
   const Place& from = *node.pending->place;
   std::vector<RowMutation> changes;
-  changes.push_back(EntryChange(from, {node.id, from.token}, std::nullopt));
+  changes.push_back(EntryChange(from, node.EntryAt(from), std::nullopt));
   changes.push_back(
       EntryChange(node.place, Claim(node, node.place), node.entry()));
   for (const auto& result : table_.MutateBatch(std::move(changes))) {
@@ -159,7 +161,7 @@ absl::Status Tree::SettleMerging(const Node& source) const {
 absl::StatusOr<Node> Tree::FinishMerge(const Node& target) const {
   if (const std::optional<Place>& left = target.pending->place) {
     STOA_RETURN_IF_ERROR(UnlessConflict(
-        Apply(EntryChange(*left, {target.id, left->token}, std::nullopt))));
+        Apply(EntryChange(*left, target.EntryAt(*left), std::nullopt))));
   }
   STOA_ASSIGN_OR_RETURN(const std::optional<Node> source,
                         Load(target.pending->other));
@@ -219,7 +221,7 @@ absl::Status Tree::ClearName(const Guid& folder, absl::string_view key) const {
   STOA_ASSIGN_OR_RETURN(const std::optional<Entry> entry,
                         LoadEntry(folder, key));
   if (!entry) return absl::OkStatus();
-  STOA_ASSIGN_OR_RETURN(const std::optional<Node> node, Load(entry->id));
+  STOA_ASSIGN_OR_RETURN(const std::optional<Node> node, Load(*entry));
   if (node && node->place.token == entry->token) return absl::OkStatus();
   if (node && node->Is(kMoving) &&
       node->pending->place->token == entry->token) {

@@ -43,6 +43,7 @@ struct Entry {
 
   Guid id;
   Token token = 0;
+  NodeType type = NodeType::kFolder;
   bool tentative = false;  // Made by a move that has not been finished.
 };
 
@@ -126,7 +127,8 @@ struct Node {
   bool is_top() const { return id == RootId() || id == TrashId(); }
   bool Is(Pending::Step step) const { return pending && pending->step == step; }
   // The entry that leads to it once nothing is pending.
-  Entry entry() const { return {id, place.token}; }
+  Entry entry() const { return EntryAt(place); }
+  Entry EntryAt(const Place& where) const { return {id, where.token, type}; }
   // The current one first. None for a folder.
   std::vector<Content> Contents() const;
   bool RefersTo(const Guid& blob) const;

@@ -20,7 +20,9 @@ concept Is = std::same_as<std::remove_const_t<T>, Record>;
 
 // These lists are a stored format.
 auto Fields(Is<Place> auto& v) { return std::tie(v.folder, v.name, v.token); }
-auto Fields(Is<Entry> auto& v) { return std::tie(v.id, v.token, v.tentative); }
+auto Fields(Is<Entry> auto& v) {
+  return std::tie(v.id, v.token, v.type, v.tentative);
+}
 auto Fields(Is<Shortcut> auto& v) { return std::tie(v.id, v.token); }
 auto Fields(Is<Content> auto& v) {
   return std::tie(v.etag, v.size, v.crc32, v.author, v.cell, v.blob);

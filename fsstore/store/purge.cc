@@ -89,7 +89,7 @@ absl::StatusOr<std::optional<Guid>> Tree::PurgeChild(
       STOA_ASSIGN_OR_RETURN(const std::optional<Entry> entry,
                             LoadEntry(folder, key));
       if (!entry) return std::nullopt;
-      STOA_ASSIGN_OR_RETURN(node, Load(entry->id));
+      STOA_ASSIGN_OR_RETURN(node, Load(*entry));
       if (!node || node->place.token != entry->token) return Conflict();
     }
     if (node->is_folder()) {

@@ -114,19 +114,27 @@ absl::StatusOr<std::vector<std::pair<std::string, T>>> DecodeRange(
 
 TableSchema Schema() {
   return {.name = kTable,
-          .families = {{.name = kMeta}, {.name = kContent, .mob = true}},
+          .families =
+              {// Small blocks, as the nodes of one listing lie far apart.
+               {.name = kMeta, .block_bytes = 8 << 10},
+               {.name = kContent, .mob = true}},
           .max_value_bytes = kMaxInlineBytes};
 }
 
 // GUIDs are random, so these regions fill evenly.
 std::vector<std::string> SplitKeys() { return {{'\x40'}, {'\x80'}, {'\xC0'}}; }
 
-CellSpec NodeCells() {
-  CellSpec cells = {.columns = {kFormat}};
-  ForEachColumn([&](absl::string_view column, auto, Cells) {
-    cells.columns.push_back({kMeta, std::string(column)});
-  });
-  return cells;
+const CellSpec& NodeCells(NodeType type) {
+  static const CellSpec whole_family = {.columns = {{kMeta}}};
+  // Unlike a filter, this skips deleted entries without looking at them.
+  static const CellSpec named = [] {
+    CellSpec cells = {.columns = {kFormat}};
+    ForEachColumn([&](absl::string_view column, auto, Cells) {
+      cells.columns.push_back({kMeta, std::string(column)});
+    });
+    return cells;
+  }();
+  return type == NodeType::kFile ? whole_family : named;
 }
 
 absl::StatusOr<std::optional<Node>> DecodeNode(const std::optional<Row>& row) {

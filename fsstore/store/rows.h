@@ -32,7 +32,9 @@ std::vector<std::string> SplitKeys();
 inline std::string Key(const Guid& id) { return std::string(id.bytes()); }
 
 // Nodes. `bytes` are those of the current content, if its cell is new.
-CellSpec NodeCells();
+// NodeCells does for any node; knowing that it is a file makes the read
+// cheaper.
+const CellSpec& NodeCells(NodeType type = NodeType::kFolder);
 absl::StatusOr<std::optional<Node>> DecodeNode(const std::optional<Row>& row);
 RowMutation Create(const Node& node, absl::string_view bytes);
 // Applies only to this revision.

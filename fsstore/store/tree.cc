@@ -31,6 +31,10 @@ absl::StatusOr<std::optional<Node>> Tree::Load(const Guid& id) const {
   return Decode(table_.Get(rows::Key(id), rows::NodeCells()));
 }
 
+absl::StatusOr<std::optional<Node>> Tree::Load(const Entry& entry) const {
+  return Decode(table_.Get(rows::Key(entry.id), rows::NodeCells(entry.type)));
+}
+
 absl::StatusOr<std::optional<Entry>> Tree::LoadEntry(
     const Guid& folder, absl::string_view key) const {
   STOA_ASSIGN_OR_RETURN(
@@ -69,13 +73,22 @@ absl::Status Tree::ForEachEntryPage(
 
 std::vector<absl::StatusOr<std::optional<Node>>> Tree::LoadAll(
     absl::Span<const KeyedEntry> entries) const {
-  std::vector<std::string> keys;
-  keys.reserve(entries.size());
-  for (const auto& [key, entry] : entries) keys.push_back(rows::Key(entry.id));
-  std::vector<absl::StatusOr<std::optional<Node>>> nodes;
-  nodes.reserve(entries.size());
-  for (const auto& row : table_.GetBatch(std::move(keys), rows::NodeCells())) {
-    nodes.push_back(Decode(row));
+  std::vector<absl::StatusOr<std::optional<Node>>> nodes(entries.size(),
+                                                         std::nullopt);
+  for (const NodeType type : {NodeType::kFile, NodeType::kFolder}) {
+    const auto wanted = [type](const KeyedEntry& keyed) {
+      return (keyed.second.type == NodeType::kFile) ==
+             (type == NodeType::kFile);
+    };
+    std::vector<std::string> keys;
+    for (const KeyedEntry& keyed : entries) {
+      if (wanted(keyed)) keys.push_back(rows::Key(keyed.second.id));
+    }
+    if (keys.empty()) continue;
+    const auto found = table_.GetBatch(std::move(keys), rows::NodeCells(type));
+    for (size_t i = 0, next = 0; i < entries.size(); ++i) {
+      if (wanted(entries[i])) nodes[i] = Decode(found[next++]);
+    }
   }
   return nodes;
 }
@@ -103,7 +116,7 @@ absl::StatusOr<std::optional<Node>> Tree::Resolve(
     const Guid& folder, absl::string_view key,
     std::optional<Entry> entry) const {
   while (entry) {
-    STOA_ASSIGN_OR_RETURN(std::optional<Node> node, Load(entry->id));
+    STOA_ASSIGN_OR_RETURN(std::optional<Node> node, Load(*entry));
     if (node) {
       if (node->place.token != entry->token || node->Is(kPurging)) break;
       if (!node->Is(kMerging)) return node;

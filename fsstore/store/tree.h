@@ -54,6 +54,7 @@ class Tree {
 
   // The row as it is, whatever is pending.
   absl::StatusOr<std::optional<Node>> Load(const Guid& id) const;
+  absl::StatusOr<std::optional<Node>> Load(const Entry& entry) const;
   absl::StatusOr<std::optional<Entry>> LoadEntry(const Guid& folder,
                                                  absl::string_view key) const;
   absl::StatusOr<PageOf<KeyedEntry>> LoadEntries(const Guid& folder,
@@ -64,7 +65,7 @@ class Tree {
       const Guid& folder,
       absl::FunctionRef<absl::Status(const std::vector<KeyedEntry>&)> visit)
       const;
-  // One result for each entry, in one round trip.
+  // One result for each entry, in a round trip for each type.
   std::vector<absl::StatusOr<std::optional<Node>>> LoadAll(
       absl::Span<const KeyedEntry> entries) const;
   // NOT_FOUND if the node no longer has this content.

@@ -32,7 +32,9 @@ class Sweeper {
       STOA_RETURN_IF_ERROR(row.status());
       if (options_.should_stop()) return absl::CancelledError("interrupted");
       const absl::StatusOr<std::optional<Node>> node = rows::DecodeNode(*row);
-      const absl::Status tended = node.ok() ? Tend(**node) : node.status();
+      absl::Status tended = node.ok() ? Tend(**node) : node.status();
+      // The scan's rows are from before what this sweep has changed.
+      if (internal::IsConflict(tended)) tended = TendAfresh((*node)->id);
       // What is in use can wait for the next time, and damage is for Check.
       if (!internal::IsConflict(tended) && !absl::IsDataLoss(tended)) {
         STOA_RETURN_IF_ERROR(tended);
@@ -44,6 +46,11 @@ class Sweeper {
   }
 
  private:
+  absl::Status TendAfresh(const internal::Guid& id) {
+    STOA_ASSIGN_OR_RETURN(std::optional<Node> node, tree_.Load(id));
+    return node ? Tend(*std::move(node)) : absl::OkStatus();
+  }
+
   absl::Status Tend(Node node) {
     if (node.Is(kPurging)) {
       ++report_.settled_changes;
