@@ -249,6 +249,9 @@ absl::StatusOr<Written> Files::Move(const Path& from, const Path& to,
     STOA_RETURN_IF_ERROR(RequireEtag(source, options.if_etag, from));
     STOA_ASSIGN_OR_RETURN(const Target target, view_->Aim(to));
     const Node& node = source.node;
+    // So that there was one moment at which both paths led where they did.
+    STOA_ASSIGN_OR_RETURN(const Reached again, view_->Reach(from));
+    if (again.node.id != node.id) return Conflict();
     if (target.existing && target.existing->node.id == node.id) {
       return Respell(*view_, source, to);
     }

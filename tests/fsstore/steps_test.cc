@@ -221,5 +221,16 @@ TEST_F(RivalsTest, OfTwoMovesThatWouldMakeALoopOneIsRefused) {
   }
 }
 
+TEST_F(RivalsTest, OfTwoEqualMovesOneIsRefused) {
+  const Change move = Move("/a/f", "/b/renamed");
+  for (int calls = 0, more = 1; more != 0; ++calls) {
+    SetScene();
+    Start(move);
+    for (int i = 0; i < calls; ++i) more = server->Step() ? 1 : 0;
+    const bool won = move(*root).ok();
+    EXPECT_NE(server->Finish().ok(), won) << calls;
+  }
+}
+
 }  // namespace
 }  // namespace stoa::fsstore
