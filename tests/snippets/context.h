@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "apps/data/blob_column.h"
 #include "apps/data/typed_table.h"
 #include "stoa/buffered_writer.h"
 #include "stoa/database.h"
