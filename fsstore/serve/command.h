@@ -1,0 +1,9 @@
+#pragma once
+
+#include "apps/program.h"
+
+namespace stoa::fsstore {
+
+void AddServeCommand(apps::Command& program);
+
+}  // namespace stoa::fsstore
