@@ -1,4 +1,5 @@
 #include "apps/program.h"
+#include "loadgen/compare/ad_workloads.h"
 #include "loadgen/compare/command.h"
 #include "loadgen/events/command.h"
 #include "loadgen/run/commands.h"
@@ -10,6 +11,7 @@ int main(int argc, char** argv) {
   run.CallCommands("workload");
   stoa::loadgen::AddWorkloadCommands(run);
   stoa::loadgen::AddAdEventsCommand(run);
+  stoa::loadgen::AddAdWorkloads(run);
   stoa::loadgen::AddCompareCommand(program);
   stoa::loadgen::AddDriveCommand(program);
   return program.Run(argc, argv);

@@ -48,7 +48,7 @@ check() {
 lint_java() {
   local class_path
   install_packages peers
-  class_path=$(scripts/peers/peers.sh classpath hbase) || return 1
+  class_path=$(scripts/peers/peers.sh classpath java "$@") || return 1
   javac -Xlint:all,-classfile,-path -Werror -proc:none -encoding UTF-8 \
     -cp "$class_path" -d build/java-lint "$@"
 }

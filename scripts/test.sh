@@ -3,7 +3,7 @@
 # Installs the Debian packages that are missing, then runs the stages and stops at a failure.
 #
 #   quick   build, lint and test (the default)
-#   full    those, then cluster, outside, asan, tsan, model, crash and fuzz
+#   full    those, then cluster, outside, asan, tsan, model, crash, ads and fuzz
 #
 #   build   builds the programs and the tests
 #   lint    runs scripts/lint.sh
@@ -14,6 +14,7 @@
 #   tsan    runs those that need no gRPC or Kafka either under ThreadSanitizer
 #   model   runs the model test with STOA_SEEDS seeds (default 2000)
 #   crash   runs the cluster's crash tests at every STOA_CRASH_STRIDE-th step (default 1)
+#   ads     counts STOA_AD_EVENTS events (default 10000000) through kills, pauses and rebalances
 #   fuzz    runs each fuzz target for STOA_FUZZ_SECONDS (default 600)
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
@@ -73,6 +74,13 @@ stage_crash() {
   STOA_CRASH_STRIDE=${STOA_CRASH_STRIDE:-1} run_suites build 14400 --tests-regex '^recovery$'
 }
 
+stage_ads() {
+  install_packages peers
+  configure_and_build release adaggregator_kafka_test
+  STOA_AD_EVENTS=${STOA_AD_EVENTS:-10000000} GTEST_FILTER='FaultsTest.*' \
+    run_suites build 3600 --tests-regex '^adaggregator_kafka$'
+}
+
 # The targets run side by side. The corpus grows from run to run, and an input that fails is saved
 # beside it.
 stage_fuzz() {
@@ -100,8 +108,8 @@ stages=()
 for argument in "${@:-quick}"; do
   case $argument in
     quick) stages+=(build lint test) ;;
-    full) stages+=(build lint test cluster outside asan tsan model crash fuzz) ;;
-    build | lint | test | cluster | outside | asan | tsan | model | crash | fuzz) stages+=("$argument") ;;
+    full) stages+=(build lint test cluster outside asan tsan model crash ads fuzz) ;;
+    build | lint | test | cluster | outside | asan | tsan | model | crash | ads | fuzz) stages+=("$argument") ;;
     --help) usage && exit ;;
     *) fail "there is no stage '$argument'; see --help" ;;
   esac

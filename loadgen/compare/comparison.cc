@@ -131,7 +131,21 @@ class Comparison {
 
 absl::StatusOr<std::vector<Result>> Compare(const Peer& peer,
                                             const Terms& terms) {
-  return Comparison(peer, terms).Run();
+  Peer shared = peer;  // With the contests that share their servers.
+  std::erase_if(shared.contests,
+                [](const Contest& one) { return one.hold != nullptr; });
+  std::vector<Result> results;
+  if (!shared.contests.empty()) {
+    STOA_ASSIGN_OR_RETURN(results, Comparison(shared, terms).Run());
+  }
+  for (const Contest& contest : peer.contests) {
+    if (contest.hold == nullptr) continue;
+    Announce("measuring", contest.workload);
+    absl::StatusOr<Result> result = contest.hold(peer, terms);
+    STOA_RETURN_IF_ERROR(WithContext(result.status(), contest.workload));
+    results.push_back(*std::move(result));
+  }
+  return results;
 }
 
 }  // namespace stoa::loadgen

@@ -4,40 +4,28 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "loadgen/compare/ad_workloads.h"
 #include "stoa/status.h"
 
 namespace stoa::loadgen {
 namespace {
 
-constexpr char kPeersScript[] = STOA_SOURCE_DIR "/scripts/peers/peers.sh";
-constexpr char kHBaseDriver[] =
-    STOA_SOURCE_DIR "/loadgen/compare/HBaseDriver.java";
 constexpr char kHBaseRegions[] = "4";
 
-std::string Beside(const char* program) {
-  return std::filesystem::read_symlink("/proc/self/exe")
-      .replace_filename(program);
-}
-
 absl::Status StartHBase(Side& side, int64_t memory_bytes) {
-  STOA_ASSIGN_OR_RETURN(
-      auto addresses,
-      side.StartServer({kPeersScript, "run", "hbase", side.folder(), "--tuned",
-                        "--heap", absl::StrCat(memory_bytes >> 20, "m")}));
-  return side.StartDriver({kPeersScript, "java", "-Xms1g", "-Xmx1g",
-                           "-XX:+UseParallelGC", kHBaseDriver, "--zookeeper",
-                           addresses["zookeeper"], "--regions", kHBaseRegions});
+  STOA_ASSIGN_OR_RETURN(const std::string zookeeper,
+                        StartTunedHBase(side, memory_bytes));
+  return StartJavaDriver(
+      side, "HBaseDriver.java",
+      {"--zookeeper", zookeeper, "--regions", kHBaseRegions});
 }
 
 absl::Status StartStoaServer(Side& side, int64_t memory_bytes) {
-  STOA_ASSIGN_OR_RETURN(
-      auto addresses,
-      side.StartServer({Beside("stoa"), "start", "--data",
-                        side.folder() + "/data", "--port", "0", "--memory",
-                        absl::StrCat(memory_bytes)}));
-  return side.StartDriver({Beside("loadgen"), "drive", "--db",
-                           "stoa://" + addresses["grpc"], "--regions",
-                           kHBaseRegions, "--durability", "fsync-wal"});
+  STOA_ASSIGN_OR_RETURN(const std::string address,
+                        StartStoa(side, memory_bytes));
+  return side.StartDriver({Beside("loadgen"), "drive", "--db", address,
+                           "--regions", kHBaseRegions, "--durability",
+                           "fsync-wal"});
 }
 
 absl::Status StartRocksDb(Side& side, int64_t memory_bytes) {
@@ -60,6 +48,43 @@ absl::Status StartStoaEmbedded(Side& side, int64_t memory_bytes) {
 
 }  // namespace
 
+std::string PeersScript() { return STOA_SOURCE_DIR "/scripts/peers/peers.sh"; }
+
+std::string Beside(const char* program) {
+  return std::filesystem::read_symlink("/proc/self/exe")
+      .replace_filename(program);
+}
+
+absl::StatusOr<std::string> StartTunedHBase(Side& side, int64_t memory_bytes) {
+  STOA_ASSIGN_OR_RETURN(
+      auto addresses,
+      side.StartServer({PeersScript(), "run", "hbase", side.folder(), "--tuned",
+                        "--heap", absl::StrCat(memory_bytes >> 20, "m")}));
+  return addresses["zookeeper"];
+}
+
+absl::StatusOr<std::string> StartStoa(Side& side, int64_t memory_bytes) {
+  STOA_ASSIGN_OR_RETURN(
+      auto addresses,
+      side.StartServer({Beside("stoa"), "start", "--data",
+                        side.folder() + "/data", "--port", "0", "--memory",
+                        absl::StrCat(memory_bytes)}));
+  return "stoa://" + addresses["grpc"];
+}
+
+absl::Status StartJavaDriver(Side& side, absl::string_view source,
+                             const std::vector<std::string>& arguments) {
+  std::vector<std::string> command = {
+      PeersScript(),
+      "java",
+      "-Xms1g",
+      "-Xmx1g",
+      "-XX:+UseParallelGC",
+      absl::StrCat(STOA_SOURCE_DIR "/loadgen/compare/", source)};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  return side.StartDriver(command);
+}
+
 Peer HBase() {
   const Callers async = {.in_flight = 256};
   // HBase's driver divides what is in flight into a batch for each thread.
@@ -78,7 +103,8 @@ Peer HBase() {
                        {"put", async, batches},
                        {"increment-hot", async, counting},
                        {"increment-spread", async, counting},
-                       {"ycsb-a", async, batches}}};
+                       {"ycsb-a", async, batches},
+                       {.workload = "ad-counts", .hold = HoldAdCounts}}};
 }
 
 Peer RocksDb() {

@@ -33,6 +33,10 @@ std::string FormatText(absl::string_view peer,
     }
     absl::StrAppendFormat(&text, " %6.2fx  %s\n", result.Ratio(),
                           Describe(result.peer.callers));
+    if (result.stoa.peak_bytes > 0) {
+      absl::StrAppendFormat(&text, "  (Stoa's client held at most %d MB)\n",
+                            result.stoa.peak_bytes >> 20);
+    }
   }
   return text;
 }
@@ -52,6 +56,7 @@ std::string FormatJson(absl::string_view peer,
       row[side + "_spread"] = score.Spread();
       row[side + "_rounds"] = score.rates;
       row[side + "_callers"] = Describe(score.callers);
+      if (score.peak_bytes > 0) row[side + "_peak_bytes"] = score.peak_bytes;
     };
     add("stoa", result.stoa);
     add("peer", result.peer);

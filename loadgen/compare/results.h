@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,7 @@ namespace stoa::loadgen {
 struct Score {
   Callers callers;
   std::vector<double> rates;  // One for each round; at least one.
+  int64_t peak_bytes = 0;     // Its client's resident memory, if measured.
 
   double Median() const;
   // The distance from the slowest round to the fastest, over the median.

@@ -50,6 +50,18 @@ class_path() { # PEER
   echo "$here/conf:$jars/*"
 }
 
+# HBase's jars, and Kafka's client if one of the files imports it.
+program_class_path() { # FILE...
+  local path kafka
+  path=$(class_path hbase)
+  if grep --quiet '^import org\.apache\.kafka\.' "$@"; then
+    kafka=$(class_path kafka)
+    kafka=${kafka#*:}
+    path+=:$(echo "${kafka%/*}"/kafka-clients-*.jar)
+  fi
+  echo "$path"
+}
+
 compile() { # FILE CLASS_PATH FOLDER
   require javac default-jdk-headless
   javac -J-XX:TieredStopAtLevel=1 -proc:none -encoding UTF-8 -cp "$2" -d "$3" "$1"
@@ -58,7 +70,7 @@ compile() { # FILE CLASS_PATH FOLDER
 # Prints the folder that holds a source file's classes.
 compiled() { # FILE
   local path
-  path=$(class_path hbase)
+  path=$(program_class_path "$1")
   cached_folder "$(basename "$1" .java)" "${path#*:} $(<"$1")" compile "$1" "$path"
 }
 
@@ -71,7 +83,7 @@ run_program() { # [JVM_OPTION...] FILE [ARGUMENT...]
   local name package path classes
   name=$(basename "$1" .java)
   package=$(sed -n 's/^package \(.*\);$/\1./p' "$1")
-  path=$(class_path hbase)
+  path=$(program_class_path "$1")
   classes=$(compiled "$1")
   exec java -Dpeers.log=ERROR "${java_options[@]}" -cp "$classes:$path" "$package$name" "${@:2}"
 }

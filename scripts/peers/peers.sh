@@ -30,9 +30,9 @@ Usage:
   peers.sh hdfs DIR dfs|dfsadmin|haadmin|fsck [ARGUMENT...]
       Runs that tool of Hadoop's against the HDFS in DIR.
   peers.sh java [JVM_OPTION...] FILE.java [ARGUMENT...]
-      Compiles a program against HBase's jars, if it has changed, and runs it.
-  peers.sh classpath hbase|kafka
-      Prints a peer's class path.
+      Compiles a program against HBase's jars and Kafka's client, if it has changed, and runs it.
+  peers.sh classpath hbase|kafka|java FILE.java...
+      Prints a peer's class path, or the one that those programs need.
   peers.sh install
       Fetches all jars now instead of on first use.
 
@@ -125,7 +125,7 @@ case ${1:-} in
   role) print_role "${2:?role needs a folder}" ;;
   hdfs) run_hdfs_tool "${@:2}" ;;
   java) run_program "${@:2}" ;;
-  classpath) class_path "${2:-}" ;;
+  classpath) if [[ ${2:-} == java && -v 3 ]]; then program_class_path "${@:3}"; else class_path "${2:-}"; fi ;;
   install) for peer in hbase kafka; do class_path "$peer" >/dev/null; done ;;
   -h | --help) usage ;;
   *) usage >&2 && exit 2 ;;

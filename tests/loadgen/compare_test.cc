@@ -76,8 +76,9 @@ TEST_F(RocksDbTest, ASignalEndsTheComparisonAndLeavesNoData) {
 }
 
 TEST(JvmHBaseTest, Compare) {
-  EXPECT_THAT(CompareWith("hbase"), ElementsAre("get", "put", "increment-hot",
-                                                "increment-spread", "ycsb-a"));
+  EXPECT_THAT(CompareWith("hbase"),
+              ElementsAre("get", "put", "increment-hot", "increment-spread",
+                          "ycsb-a", "ad-counts"));
 }
 
 TEST(CompareTest, RefusesBadArguments) {

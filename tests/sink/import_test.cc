@@ -9,7 +9,7 @@
 
 #include "apps/sink/kafka_settings.h"
 #include "apps/sink/progress.h"
-#include "apps/testing/database_fixture.h"
+#include "apps/testing/fixture.h"
 #include "tests/sink/shop.h"
 
 namespace stoa::apps::sink {

@@ -5,7 +5,7 @@
 #include <random>
 #include <thread>
 
-#include "apps/testing/database_fixture.h"
+#include "apps/testing/fixture.h"
 #include "tests/sink/shop.h"
 
 namespace stoa::apps::sink {
