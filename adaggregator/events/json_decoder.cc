@@ -2,13 +2,16 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
 #include <charconv>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "adaggregator/text.h"
 #include "stoa/status.h"
 
@@ -28,6 +31,36 @@ std::optional<element> FindKey(element parent, const std::string& key) {
     if (SameName({name.data(), name.size()}, key)) return value;
   }
   return std::nullopt;
+}
+
+bool IsInWord(char c) {
+  return absl::ascii_isalnum(c) || c == '-' || c == '+' || c == '.';
+}
+
+// Python and others write numbers that simdjson refuses, often in fields that do
+// not matter. NaN and the infinities become null, and a huge integer text.
+std::string WithUsualNumbers(absl::string_view json) {
+  constexpr size_t kSafeDigits = 18;
+  std::string mended;
+  for (bool quoted = false; !json.empty();) {
+    size_t size = quoted && json.front() == '\\' ? 2 : 1;
+    if (json.front() == '"') quoted = !quoted;
+    if (!quoted && IsInWord(json.front())) {
+      size = std::ranges::find_if_not(json, IsInWord) - json.begin();
+    }
+    const absl::string_view word = json.substr(0, size);
+    const absl::string_view magnitude = absl::StripPrefix(word, "-");
+    json.remove_prefix(word.size());
+    if (magnitude == "NaN" || magnitude == "Infinity") {
+      mended += "null";
+    } else if (magnitude.size() > kSafeDigits &&
+               std::ranges::all_of(magnitude, absl::ascii_isdigit)) {
+      absl::StrAppend(&mended, "\"", word, "\"");
+    } else {
+      absl::StrAppend(&mended, word);
+    }
+  }
+  return mended;
 }
 
 class FieldFinder {
@@ -90,6 +123,13 @@ class FieldFinder {
 }  // namespace
 
 struct JsonDecoder::State {
+  simdjson::error_code Parse(absl::string_view json, element& root) {
+    padded.resize(std::max(padded.size(), json.size() + simdjson::SIMDJSON_PADDING));
+    json.copy(padded.data(), json.size());
+    return parser.parse(padded.data(), json.size(), /*realloc_if_needed=*/false)
+        .get(root);
+  }
+
   simdjson::dom::parser parser;
   std::string padded;  // simdjson reads a little past the end of its input.
   std::array<FieldFinder, kFieldCount> fields;
@@ -105,15 +145,9 @@ JsonDecoder::JsonDecoder(const FieldNames& names)
 JsonDecoder::~JsonDecoder() = default;
 
 absl::StatusOr<FieldValues> JsonDecoder::Decode(absl::string_view json) {
-  std::string& padded = state_->padded;
-  padded.resize(
-      std::max(padded.size(), json.size() + simdjson::SIMDJSON_PADDING));
-  json.copy(padded.data(), json.size());
   element root;
-  const simdjson::error_code error =
-      state_->parser
-          .parse(padded.data(), json.size(), /*realloc_if_needed=*/false)
-          .get(root);
+  simdjson::error_code error = state_->Parse(json, root);
+  if (error != simdjson::SUCCESS) error = state_->Parse(WithUsualNumbers(json), root);
   if (error != simdjson::SUCCESS) {
     return absl::InvalidArgumentError(
         absl::StrCat(Quoted(json), " is not valid JSON: ",

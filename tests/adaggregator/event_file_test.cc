@@ -122,6 +122,15 @@ TEST(EventFileTest, FindsNestedAndDottedKeys) {
       ElementsAre("18446744073709551615 click", "1677 click"));
 }
 
+TEST(EventFileTest, ReadsTheNumbersThatPythonWrites) {
+  EXPECT_THAT(
+      Read(R"({"campaign":"\" NaN","cost":[NaN,-Infinity],"type":"click","time":"@"}
+              {"campaign":123456789012345678901234,"type":"click","time":"@"}
+              {"campaign":NaN,"type":"click","time":"@"})"),
+      ElementsAre("\" NaN click", "123456789012345678901234 click",
+                  "3: field 'campaign' is missing or empty"));
+}
+
 TEST(EventFileTest, AClickFlagAddsAClickToTheImpression) {
   EXPECT_THAT(Read("time,hit\n@,0\n@,TRUE\n@,2\n@,\n",
                    {.campaign = "a", .click_flag_field = "hit"}),
