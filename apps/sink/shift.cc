@@ -13,9 +13,11 @@
 namespace stoa::apps::sink {
 namespace {
 
-// A backlog is written in large batches, and a live stream soon.
-constexpr absl::Duration kLiveCommitPeriod = absl::Milliseconds(40);
-constexpr absl::Duration kBacklogCommitPeriod = absl::Seconds(1);
+// A live stream is written soon, and a backlog in large batches. The last two
+// run from the end of a commit, so a slow database gets larger batches.
+constexpr absl::Duration kCommitPeriod = absl::Milliseconds(40);
+constexpr absl::Duration kLongestLiveRead = absl::Milliseconds(100);
+constexpr absl::Duration kLongestBacklogRead = absl::Seconds(1);
 constexpr int64_t kBacklogOffsets = 50'000;
 // With less than this left to read, a quiet moment is no pause of the fetching.
 constexpr int64_t kHurryOffsets = 5'000;
@@ -89,12 +91,15 @@ void Shift::Add(const PartitionId& id, Checkpoint checkpoint, Range stored) {
 }
 
 absl::Status Shift::Read() {
+  if (!reading_since_) reading_since_ = absl::Now();
+  drained_ = false;
   for (int i = 0; i < kDeliveriesPerRead && !over_ && !context_.batch.full();
        ++i) {
     STOA_ASSIGN_OR_RETURN(
         const Delivery delivery,
         context_.kafka.Poll(i == 0 ? kPollWait : absl::ZeroDuration()));
     if (delivery.kind == Delivery::Kind::kNothing) {
+      drained_ = true;
       HurryIfBehind();
       break;
     }
@@ -176,10 +181,12 @@ bool Shift::commit_is_due() const {
     if (partition.at_end || partition.cursor.stopped()) continue;
     backlog += partition.end - partition.cursor.position();
   }
-  return context_.batch.full() ||
-         absl::Now() - committed_at_ >= (backlog > kBacklogOffsets
-                                             ? kBacklogCommitPeriod
-                                             : kLiveCommitPeriod);
+  if (context_.batch.full()) return true;
+  const absl::Time now = absl::Now();
+  const absl::Duration read_for = now - reading_since_.value_or(now);
+  if (backlog > kBacklogOffsets) return read_for >= kLongestBacklogRead;
+  return read_for >= kLongestLiveRead ||
+         (drained_ && now - committed_at_ >= kCommitPeriod);
 }
 
 bool Shift::caught_up() const {
@@ -218,6 +225,7 @@ absl::Status Shift::CheckOptionsWork() const {
 absl::Status Shift::Commit() {
   if (over_) return absl::OkStatus();
   committed_at_ = absl::Now();
+  reading_since_.reset();
   STOA_ASSIGN_OR_RETURN(const bool may_record, MayRecord());
   if (may_record) {
     STOA_ASSIGN_OR_RETURN(const bool same, TopicsAreTheSame());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -88,7 +89,9 @@ class Shift {
   bool over_ = false;
   // Not OK, and says why nothing counts, once records were dropped for that.
   absl::Status dropped_;
-  absl::Time committed_at_;
+  bool drained_ = false;  // The last Read took all that had been fetched.
+  std::optional<absl::Time> reading_since_;  // Since the last commit.
+  absl::Time committed_at_;  // When that began.
   absl::Time published_at_;
   absl::Time stops_checked_at_;
   absl::Time ends_at_ = absl::InfiniteFuture();
