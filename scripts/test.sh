@@ -76,9 +76,12 @@ stage_crash() {
 
 stage_ads() {
   install_packages peers
-  configure_and_build release adaggregator_kafka_test
+  configure_and_build release adaggregator_kafka_test loadgen
   STOA_AD_EVENTS=${STOA_AD_EVENTS:-10000000} GTEST_FILTER='FaultsTest.*' \
     run_suites build 3600 --tests-regex '^adaggregator_kafka$'
+  # Each of these fails if an event is missing.
+  build/bin/loadgen compare --only ad-counts --records 20000 --rounds 1 --warm-up 0 --memory 512MB
+  build/bin/loadgen run ad-latency --rate 1000 --seconds 2 --warm-up 0
 }
 
 # The targets run side by side. The corpus grows from run to run, and an input that fails is saved

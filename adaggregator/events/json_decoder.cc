@@ -37,8 +37,8 @@ bool IsInWord(char c) {
   return absl::ascii_isalnum(c) || c == '-' || c == '+' || c == '.';
 }
 
-// Python and others write numbers that simdjson refuses, often in fields that do
-// not matter. NaN and the infinities become null, and a huge integer text.
+// Python and others write numbers that simdjson refuses, often in fields that
+// do not matter. NaN and the infinities become null, and a huge integer text.
 std::string WithUsualNumbers(absl::string_view json) {
   constexpr size_t kSafeDigits = 18;
   std::string mended;
@@ -124,7 +124,8 @@ class FieldFinder {
 
 struct JsonDecoder::State {
   simdjson::error_code Parse(absl::string_view json, element& root) {
-    padded.resize(std::max(padded.size(), json.size() + simdjson::SIMDJSON_PADDING));
+    padded.resize(
+        std::max(padded.size(), json.size() + simdjson::SIMDJSON_PADDING));
     json.copy(padded.data(), json.size());
     return parser.parse(padded.data(), json.size(), /*realloc_if_needed=*/false)
         .get(root);
@@ -147,7 +148,8 @@ JsonDecoder::~JsonDecoder() = default;
 absl::StatusOr<FieldValues> JsonDecoder::Decode(absl::string_view json) {
   element root;
   simdjson::error_code error = state_->Parse(json, root);
-  if (error != simdjson::SUCCESS) error = state_->Parse(WithUsualNumbers(json), root);
+  if (error != simdjson::SUCCESS)
+    error = state_->Parse(WithUsualNumbers(json), root);
   if (error != simdjson::SUCCESS) {
     return absl::InvalidArgumentError(
         absl::StrCat(Quoted(json), " is not valid JSON: ",

@@ -91,7 +91,7 @@ class Shift {
   absl::Status dropped_;
   bool drained_ = false;  // The last Read took all that had been fetched.
   std::optional<absl::Time> reading_since_;  // Since the last commit.
-  absl::Time committed_at_;  // When that began.
+  absl::Time committed_at_;                  // When that began.
   absl::Time published_at_;
   absl::Time stops_checked_at_;
   absl::Time ends_at_ = absl::InfiniteFuture();

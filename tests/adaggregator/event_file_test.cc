@@ -124,7 +124,8 @@ TEST(EventFileTest, FindsNestedAndDottedKeys) {
 
 TEST(EventFileTest, ReadsTheNumbersThatPythonWrites) {
   EXPECT_THAT(
-      Read(R"({"campaign":"\" NaN","cost":[NaN,-Infinity],"type":"click","time":"@"}
+      Read(
+          R"({"campaign":"\" NaN","cost":[NaN,-Infinity],"type":"click","time":"@"}
               {"campaign":123456789012345678901234,"type":"click","time":"@"}
               {"campaign":NaN,"type":"click","time":"@"})"),
       ElementsAre("\" NaN click", "123456789012345678901234 click",

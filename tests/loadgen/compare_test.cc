@@ -29,13 +29,17 @@ TEST(ResultsTest, TextHasBothSidesAndTheRatio) {
 }
 
 // Runs a tiny comparison, checks its shape and returns its workloads.
-std::vector<std::string> CompareWith(const std::string& peer) {
+std::vector<std::string> CompareWith(
+    const std::string& peer, const std::vector<std::string>& only = {}) {
   const test::TempFolder folder;
+  std::vector<std::string> command = {
+      "compare",  "--peer",   peer,        "--records", "2000",
+      "--rounds", "2",        "--seconds", "0.1",       "--warm-up",
+      "0.5",      "--memory", "512MB",     "--folder",  folder.path()};
+  for (const std::string& workload : only)
+    command.push_back("--only=" + workload);
   std::vector<std::string> workloads;
-  for (const nlohmann::json& row :
-       RunForJson({"compare", "--peer", peer, "--records", "2000", "--rounds",
-                   "2", "--seconds", "0.1", "--warm-up", "0.5", "--memory",
-                   "512MB", "--folder", folder.path()})) {
+  for (const nlohmann::json& row : RunForJson(command)) {
     SCOPED_TRACE(row.dump());
     workloads.push_back(row["workload"]);
     EXPECT_EQ(row["peer_name"], peer);
@@ -75,10 +79,12 @@ TEST_F(RocksDbTest, ASignalEndsTheComparisonAndLeavesNoData) {
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 }
 
+// The stage `ads` of scripts/test.sh runs ad-counts, which starts four more
+// JVMs.
 TEST(JvmHBaseTest, Compare) {
-  EXPECT_THAT(CompareWith("hbase"),
-              ElementsAre("get", "put", "increment-hot", "increment-spread",
-                          "ycsb-a", "ad-counts"));
+  const std::vector<std::string> workloads = {"get", "put", "increment-hot",
+                                              "increment-spread", "ycsb-a"};
+  EXPECT_EQ(CompareWith("hbase", workloads), workloads);
 }
 
 TEST(CompareTest, RefusesBadArguments) {
