@@ -1,5 +1,6 @@
 #pragma once
 
+#include <grpc/grpc.h>
 #include <grpcpp/alarm.h>
 #include <grpcpp/completion_queue.h>
 
@@ -26,7 +27,11 @@ class Poller {
  public:
   Poller(std::string name, std::unique_ptr<grpc::CompletionQueue> queue)
       : queue_(std::move(queue)),
-        thread_(StartThread(std::move(name), [this] { Run(); })) {}
+        thread_(StartThread(std::move(name), [this] { Run(); })) {
+    // gRPC stays up until the process ends. Once a write has filled a socket,
+    // its own shutdown waits up to ten seconds for an idle poll to time out.
+    [[maybe_unused]] static const bool kept = (grpc_init(), true);
+  }
 
   // Waits for the operations in progress. None may start from here on.
   ~Poller() {
