@@ -2,7 +2,6 @@
 
 #include <iconv.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 
@@ -18,6 +17,8 @@ namespace stoa::apps {
 namespace {
 
 constexpr size_t kFileBytes = 1 << 20;
+// As in text that was copied from a web page.
+constexpr absl::string_view kNoBreakSpace = "\u00A0";
 
 absl::StatusOr<std::string> FromUtf16(std::string text) {
   iconv_t converter = iconv_open("UTF-8", "UTF-16");
@@ -62,7 +63,7 @@ class ConfigParser {
 
  private:
   absl::Status ParseEntry(ConfigEntry& entry) {
-    entry.name = TakeUntil("=: \t\n");
+    entry.name = TakeUntil(absl::StrCat("=: \t\n", kNoBreakSpace));
     if (entry.name.empty() || !(Take("=") || Take(":"))) {
       return Error("expected NAME = VALUE; a comment starts with #");
     }
@@ -125,8 +126,9 @@ class ConfigParser {
 
   // Skips spaces, whether or not `text` follows them.
   bool Take(absl::string_view text) {
-    while (!rest_.empty() && absl::ascii_isblank(rest_.front())) {
-      rest_.remove_prefix(1);
+    while (absl::ConsumePrefix(&rest_, " ") ||
+           absl::ConsumePrefix(&rest_, "\t") ||
+           absl::ConsumePrefix(&rest_, kNoBreakSpace)) {
     }
     return absl::ConsumePrefix(&rest_, text);
   }

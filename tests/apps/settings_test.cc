@@ -127,8 +127,9 @@ TEST_F(SettingsTest, ReadsFilesAsPeopleSaveThem) {
   for (const char c : plain) utf16 += {c, '\0'};
   for (const std::string& file :
        {plain, utf16,
-        std::string("\xEF\xBB\xBF"
-                    "DB=\"a b,c#d\"\r\n\r\nHTTP_PORT=7\r\nTag=x\r\nTag=y"),
+        std::string(
+            "\xEF\xBB\xBF"
+            "DB=\"a b,c#d\"\r\n\r\nHTTP_PORT=7\r\nTag=x\r\nTag\u00A0=\u00A0y"),
         std::string(
             "; title\r[Order Ship]\r\tdb: 'a b,c#d' # why\r"
             "httpPort : 7 ; why\r--tag = [\r 'x', # why\r \"y\",\r]")}) {

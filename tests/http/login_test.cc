@@ -1,5 +1,3 @@
-#include <cstdlib>
-
 #include "db/fs/posix_file_system.h"
 #include "db/node/login_switch.h"
 #include "stoa/log.h"
@@ -37,6 +35,14 @@ TEST_F(ServiceTest, NeedsLoginsOnceTheDatabaseDoes) {
   STOA_ASSERT_OK(SwitchLogins(*NewPosixFileSystem(folder_ / "db"), true));
   EXPECT_TRUE(
       test::Eventually([&] { return client.Get("/whoami").status == 401; }));
+}
+
+TEST_F(ServiceTest, LetsNobodyInWhileTheDatabaseCannotSay) {
+  options_.database_requires_login = [] { return absl::UnknownError("down"); };
+  HttpClient client = Start();
+  EXPECT_EQ(client.Post("/orders").status, 503);
+  EXPECT_EQ(client.Get("/readyz").status, 503);
+  EXPECT_EQ(client.Get("/healthz").status, 200);
 }
 
 // 127.1 is 127.0.0.1 in a spelling that is not known as loopback.
@@ -196,8 +202,6 @@ TEST_F(LoginTest, ABrowserLogsInAndNoOtherPageCanActForIt) {
   EXPECT_EQ(browser.Evaluate("document.querySelector('#user').value"),
             "\"><b>ann");
   EXPECT_EQ(browser.Count("b"), 0);
-  if (const char* path = std::getenv("STOA_SCREENSHOT"))
-    browser.Screenshot(path);
   EXPECT_THAT(browser.ConsoleErrors(), testing::Each(HasSubstr("401")));
 
   browser.LogIn(url, "ann", kPassword);

@@ -283,5 +283,15 @@ TEST(ServerTest, ASilentClientGivesUpItsPlaceButASlowHandlerDoesNot) {
   EXPECT_EQ(response.body, "late");
 }
 
+// 127.1 is 127.0.0.1 in a spelling that is not known as loopback.
+TEST(ServerTest, OneAddressCannotTakeEveryConnection) {
+  const auto server = test::Must(http::Server::Start(
+      {.endpoint = rpc::Endpoint::Tcp("127.1", 0),
+       .open = [](auto&&...) { return std::make_unique<Dawdler>(); },
+       .connections = 2}));
+  const RawConnection first(server->endpoint().name());
+  EXPECT_EQ(HttpClient(server->endpoint().name()).Get("/").status, 0);
+}
+
 }  // namespace
 }  // namespace stoa::apps

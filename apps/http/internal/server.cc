@@ -108,6 +108,10 @@ class MicroServer final : public Server {
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, kConnectionBytes, nullptr},
         {MHD_OPTION_CONNECTION_TIMEOUT,
          absl::ToInt64Seconds(options_.idle_timeout), nullptr}};
+    if (!endpoint_.IsLoopback()) {
+      items.push_back({MHD_OPTION_PER_IP_CONNECTION_LIMIT,
+                       options_.connections / 2, nullptr});
+    }
     auth::TlsText& tls = options_.tls;
     std::string versions = kTlsVersions;
     if (!tls.empty()) {

@@ -35,7 +35,8 @@ struct ServerOptions {
   auth::TlsText tls;
   // The request's parameters still have their % escapes.
   std::function<std::unique_ptr<Exchange>(Request, const Caller&)> open;
-  // Each has a thread. Further ones wait or are closed.
+  // Each has a thread. Further ones wait or are closed. Beyond loopback, one
+  // address can have half of them.
   int connections = 512;
   // Of the client's silence. The time that an Exchange takes does not count.
   absl::Duration idle_timeout = absl::Minutes(1);
