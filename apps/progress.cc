@@ -67,8 +67,8 @@ std::string FitLabel(absl::string_view label, size_t columns) {
 
 std::string Amount(const ProgressOptions& options, double amount) {
   if (options.unit.empty()) return ReadableBytes(amount);
-  return absl::StrFormat(
-      amount < 10 && amount != std::floor(amount) ? "%.1f" : "%.0f", amount);
+  const int decimals = amount < 10 && amount != std::floor(amount) ? 1 : 0;
+  return absl::StrFormat("%.*f", decimals, amount);
 }
 
 }  // namespace

@@ -221,7 +221,7 @@ void ListenOptions::AddTo(Command& command) {
 }
 
 absl::StatusOr<std::unique_ptr<Service>> Service::Create(
-    Database database, ServiceOptions options) {
+    const Database& database, ServiceOptions options) {
   const ListenOptions& listen = options.listen;
   STOA_ASSIGN_OR_RETURN(
       auth::Protection protection,

@@ -67,7 +67,7 @@ struct ServiceOptions {
 class Service {
  public:
   static absl::StatusOr<std::unique_ptr<Service>> Create(
-      Database database, ServiceOptions options);
+      const Database& database, ServiceOptions options);
   // Stops. Whatever its handlers use must outlive it.
   virtual ~Service() = default;
 

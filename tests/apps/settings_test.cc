@@ -38,8 +38,8 @@ struct Sources {
 class SettingsTest : public testing::Test {
  protected:
   // Runs `shop order ship`, and returns what it printed on standard error.
-  std::string Run(Sources sources, int exit_code = 0) {
-    got_ = {.db = ""};
+  std::string Run(const Sources& sources, int exit_code = 0) {
+    got_ = Values();
     Program program("shop", "");
     Command ship = program.AddCommand("order", "").AddCommand("ship", "");
     ship.Option("--db", got_.db, "").Required();

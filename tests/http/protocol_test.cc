@@ -170,8 +170,10 @@ TEST_F(ProtocolTest, RefusesWhatIsOverItsLimits) {
   RawConnection huge(http_);
   huge.Send("POST /echo HTTP/1.1\r\nContent-Length: 9000000000\r\n\r\n");
   EXPECT_THAT(huge.ReadUntil(), StartsWith("HTTP/1.1 413"));
-  const HttpResponse endless = client.Send(
-      {.method = "POST", .path = "/echo", .source = [&] { return most; }});
+  const HttpResponse endless =
+      client.Send({.method = "POST", .path = "/echo", .source = [&] {
+                     return std::string(most);
+                   }});
   EXPECT_NE(endless.error, "");
   RawConnection header(http_);
   header.Send("GET / HTTP/1.1\r\nLong: " + most);

@@ -2,7 +2,8 @@
 # a function is whole. Any other is the body of one, and may use what context.h declares.
 set(source "#include \"tests/snippets/context.h\"\n")
 set(count 0)
-foreach(page IN ITEMS README.md docs/api.md docs/blobs.md docs/filters.md docs/modelling.md docs/replicas.md docs/sink.md)
+foreach(page IN ITEMS README.md docs/api.md docs/blobs.md docs/filters.md docs/modelling.md
+    docs/replicas.md docs/services.md docs/sink.md)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${STOA_ROOT}/${page}")
   file(READ "${STOA_ROOT}/${page}" text)
   if(NOT text MATCHES "```cpp")

@@ -96,7 +96,8 @@ std::string HttpResponse::Header(const std::string& name) const {
   return found == headers.end() ? "" : found->second;
 }
 
-HttpClient::HttpClient(const std::string& address, Login login, TlsFiles tls)
+HttpClient::HttpClient(const std::string& address, const Login& login,
+                       TlsFiles tls)
     : url_((tls.empty() ? "http://" : "https://") + address),
       tls_(std::move(tls)),
       headers_{{"Expect", ""}, {"Authorization", auth::ToAuthorization(login)}},
@@ -175,9 +176,7 @@ RawConnection::RawConnection(const std::string& address)
   fcntl(socket_, F_SETFL, 0);  // Blocking.
 }
 
-// NOLINTNEXTLINE(readability-make-member-function-const): it changes the
-// socket.
-bool RawConnection::Send(absl::string_view bytes) {
+bool RawConnection::Send(absl::string_view bytes) const {
   return send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL) ==
          std::ssize(bytes);
 }

@@ -46,7 +46,7 @@ struct HttpResponse {
 class HttpClient {
  public:
   // `address` is host:port. It uses TLS if `tls` has any file.
-  explicit HttpClient(const std::string& address, Login login = {},
+  explicit HttpClient(const std::string& address, const Login& login = {},
                       TlsFiles tls = {});
 
   HttpResponse Send(const HttpRequest& request);
@@ -71,7 +71,7 @@ class RawConnection {
  public:
   explicit RawConnection(const std::string& address);
 
-  bool Send(absl::string_view bytes);
+  bool Send(absl::string_view bytes) const;
   // All that has arrived, once it holds `text` or the server has hung up. With
   // no text, it waits for the latter.
   std::string ReadUntil(absl::string_view text = "");

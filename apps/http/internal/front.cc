@@ -144,7 +144,7 @@ class RoutedExchange final : public Exchange {
     }
     if (step.ok() && !step->has_value()) return std::nullopt;
     Response response =
-        step.ok() ? **std::move(step) : Response::Error(step.status());
+        step.ok() ? std::move(**step) : Response::Error(step.status());
     if (!step.ok() && response.status >= 500) {
       Log(LogLevel::kWarning, "HTTP %s failed: %s", RouteName(),
           Printable(step.status().message()));
