@@ -175,8 +175,7 @@ TEST_F(PageTest, PreviewsWorkAndUploadedScriptsNeverRun) {
   const std::string html = "<p>hello</p><script>" + script + "</script>";
   Put("/a.svg", svg);
   Put("/b.html", html);
-  Put("/c.pdf", "%PDF-1.4\n");
-  Put("/d.pdf", html);
+  Put("/c.pdf", html);
   Put("/latin.txt", "caf\xE9");
   Put(
       "/long.txt", "x" + [] {
@@ -194,7 +193,6 @@ TEST_F(PageTest, PreviewsWorkAndUploadedScriptsNeverRun) {
   preview("a.svg", ".naturalWidth === 40");
   preview("b.html", ".textContent.startsWith('<p>hello</p><script>')");
   preview("c.pdf", ".contentDocument.contentType === 'application/pdf'");
-  preview("d.pdf", ".contentDocument.contentType === 'application/pdf'");
   preview("latin.txt", ".textContent === 'café'");
   preview("long.txt", ".textContent.match(/^This is the first 256 KB.*xé+$/)");
 
@@ -234,7 +232,19 @@ TEST_F(PageTest, RestoringSaysWhereItWent) {
   EXPECT_EQ(Content("/new/a.txt"), "second");
   EXPECT_EQ(Content("/new/a (restored).txt"), "first");
 
+  // What somebody else has removed is named, and the rest goes on.
+  page_.Click("[aria-label='Select all']");
+  Must(ann_.Move(At("/new/a.txt"), At("/a.txt")));
+  page_.Push("Delete");
+  page_.Click("dialog .danger");
+  page_.AwaitText("dialog li", "“a.txt”");
+  page_.Push("Close");
+  page_.AwaitRows({"a.txt"});
+
   page_.Click("[data-section=trash]");
+  page_.Act("junk", "Delete for good");
+  page_.Click("dialog .danger");
+  page_.AwaitRows({"a (restored).txt"});
   page_.Push("Empty trash");
   page_.Click("dialog .danger");
   page_.AwaitText("#message", "The trash is empty");
@@ -250,6 +260,10 @@ TEST_F(PageTest, SharesWithAnotherUserWhoIsOnAPhone) {
   page_.Type("dialog input", Page::kControl + "a"s);
   page_.Type("dialog input", "bob"s + Page::kEnter);
   page_.AwaitText("dialog li", "bob");
+  page_.Push("Stop sharing with bob");
+  page_.WaitFor("!document.querySelector('dialog li')");
+  EXPECT_THAT(Must(ann_.ListShares(At("/team"))), IsEmpty());
+  page_.Type("dialog input", "bob");
   page_.Push("Done");
   page_.AwaitText(Page::Row("team"), "Shared");
   page_.Click("#account");
@@ -302,7 +316,7 @@ TEST_F(PageTest, WorksByKeyboardAlone) {
 
   page_.Press(Page::kF2);
   page_.Press("c"s + Page::kEnter);
-  page_.AwaitText("dialog .error", "c.txt");
+  page_.AwaitText("dialog .error", "A file with this name exists.");
   page_.Press("2"s + Page::kEnter);
   await_active("c2.txt");
   EXPECT_EQ(Content("/docs/c2.txt"), "b 10.txt");

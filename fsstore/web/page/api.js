@@ -42,19 +42,22 @@ export class Failure extends Error {
   /**
    * @param {number} status 0 if no answer came.
    * @param {string=} body
+   * @param {string[]=} paths Those that the user knows it to be about.
    */
-  constructor(status, body = '') {
-    super(Failure.sentence_(status, body));
+  constructor(status, body = '', paths = []) {
+    super(Failure.sentence_(status, body, paths));
     this.status = status;
   }
 
-  static sentence_(status, body) {
+  static sentence_(status, body, paths) {
     if (status === 0) {
       return 'The server cannot be reached. Check the connection and try again.';
     }
     try {
       const {error} = JSON.parse(body);
-      return `${error[0].toUpperCase()}${error.slice(1)}.`;
+      const known = paths.find((path) => error.startsWith(`${path}: `));
+      const cause = known ? error.slice(`${known}: `.length) : error;
+      return `${cause[0].toUpperCase()}${cause.slice(1)}.`;
     } catch {
       return `The server answered with error ${status}.`;
     }
@@ -64,9 +67,9 @@ export class Failure extends Error {
 /** @type {function(Error): boolean} */
 export const isCancelled = (error) => error.name === 'AbortError';
 
-function refusal(status, body) {
+function refusal(status, body, paths) {
   if (status === 401) goToLogin();
-  return new Failure(status, body);
+  return new Failure(status, body, paths);
 }
 
 function url(route, parameters = {}) {
@@ -78,7 +81,7 @@ function url(route, parameters = {}) {
 }
 
 /** @return {Promise<Response>} One that succeeded. */
-async function send(method, address, {headers, ...options} = {}) {
+async function send(method, address, {headers, paths, ...options} = {}) {
   let response;
   try {
     response = await fetch(
@@ -86,12 +89,14 @@ async function send(method, address, {headers, ...options} = {}) {
   } catch (error) {
     throw isCancelled(error) ? error : new Failure(0);
   }
-  if (!response.ok) throw refusal(response.status, await response.text());
-  return response;
+  if (response.ok) return response;
+  throw refusal(response.status, await response.text(), paths);
 }
 
 async function call(method, route, parameters, options) {
-  return (await send(method, url(`api/${route}`, parameters), options)).json();
+  const address = url(`api/${route}`, parameters);
+  const paths = [parameters?.path, parameters?.to];
+  return (await send(method, address, {...options, paths})).json();
 }
 
 const get = (route, parameters) => call('GET', route, parameters);
@@ -204,8 +209,9 @@ export async function upload(path, file, {replace, signal, onProgress}) {
     request.send(file);
   });
   if (request.status === 0) signal.throwIfAborted();
-  if (request.status < 200 || request.status > 299) {
-    throw refusal(request.status, request.responseText);
+  if (request.status !== 200) {
+    onProgress(0);
+    throw refusal(request.status, request.responseText, [path]);
   }
   return changed(path, JSON.parse(request.responseText));
 }

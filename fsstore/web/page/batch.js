@@ -8,9 +8,10 @@ import {notifyBusy, notifyError} from './notices.js';
 // After this many the cause is a common one, and the rest would fail too.
 const MAX_FAILURES = 20;
 
+const explanation = ({item, error}) => `${quoted(item.name)}: ${error.message}`;
+
 function report(failures, untried) {
-  const line = ({item, error}) =>
-      element('li', {}, `${quoted(item.name)}: ${error.message}`);
+  const line = (failure) => element('li', {}, explanation(failure));
   new Dialog({
     title: `That did not work for ${counted(failures.length, 'item')}`,
     content: [
@@ -48,7 +49,7 @@ export async function runBatch(doing, items, work) {
   }
   notice.close();
   if (items.length === 1 && failures.length) {
-    notifyError(failures[0].error);
+    notifyError(new Error(explanation(failures[0])));
   } else if (failures.length) {
     report(failures, items.length - tried);
   }

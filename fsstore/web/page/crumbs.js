@@ -19,7 +19,7 @@ export function crumbsOf(path) {
 }
 
 /**
- * @param {HTMLElement} nav Takes the list.
+ * @param {HTMLElement} nav Has the class "crumbs".
  * @param {Crumb[]} crumbs The last is where the user is.
  * @param {function(string, Node): HTMLElement} control Makes what leads to a
  *     path, around its label.
@@ -31,7 +31,5 @@ export function drawCrumbs(nav, crumbs, control) {
         element('li', {'aria-current': 'location'}, text) :
         element('li', {}, control(path, text));
   };
-  const list = element('ol.crumbs', {}, ...crumbs.map(entry));
-  nav.replaceChildren(list);
-  list.scrollLeft = list.scrollWidth;
+  nav.replaceChildren(element('ol', {}, ...crumbs.map(entry)));
 }

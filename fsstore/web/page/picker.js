@@ -22,7 +22,7 @@ const STEP_ITEMS = 20_000;
  */
 export async function pickFolder({title, verb, start, without}) {
   const excluded = new Set(without.map((item) => item.key));
-  const nav = element('nav', {'aria-label': 'Chosen folder'});
+  const nav = element('nav.crumbs', {'aria-label': 'Chosen folder'});
   const list = element(
       'div.folders',
       {'role': 'group', 'aria-label': 'Folders', 'tabindex': -1});

@@ -36,6 +36,9 @@ export class Screen {
     }
     byId('search').querySelector('input').placeholder =
         `Search in ${shown(folderName(view.path))}`;
+    drawCrumbs(byId('crumbs'), view.crumbs, (path, label) => {
+      return element('a', {href: linkTo({path})}, label);
+    });
     for (const part of document.querySelectorAll('[data-state]')) {
       delete part.dataset.state;
     }
@@ -85,25 +88,11 @@ export class Screen {
     fill(byId('tools'), labelsOf(tools), () => tools.map(tool));
     byId('tools').hidden = byId('crumbs').hidden = selected.length > 0;
     byId('selection').hidden = selected.length === 0;
-    if (selected.length) {
-      this.drawSelection_(selected);
-    } else {
-      this.drawCrumbs_(tools);
-    }
+    if (selected.length) this.drawSelection_(selected);
     this.drawMessage_();
     this.drawSummary_();
     // What had the focus may be gone now.
     if (document.activeElement === document.body) this.grid.focus();
-  }
-
-  /** The tools decide how much room the crumbs have. */
-  drawCrumbs_(tools) {
-    const nav = byId('crumbs');
-    if (nav.dataset.state === labelsOf(tools)) return;
-    nav.dataset.state = labelsOf(tools);
-    drawCrumbs(nav, this.view.crumbs, (path, label) => {
-      return element('a', {href: linkTo({path})}, label);
-    });
   }
 
   drawSelection_(selected) {

@@ -47,7 +47,7 @@ const folderColumn = (title) =>
 const UPLOAD = {
   label: 'Upload',
   icon: 'upload',
-  look: 'primary',
+  look: 'primary compact',
   run: ({currentTarget}) => showMenu(
       'Upload',
       [
