@@ -7,7 +7,6 @@
 #include <stdexcept>
 
 #include "absl/cleanup/cleanup.h"
-#include "fsstore/web/routes.h"
 #include "stoa/accounts.h"
 
 namespace stoa::fsstore::web {
@@ -24,16 +23,10 @@ Files NewUser(const Database& database, const FileStore& store,
 }  // namespace
 
 WebFixture::WebFixture()
-    : store_(Must(FileStore::Open(database()))),
-      ann_(NewUser(database(), store_, "ann")),
-      bob_(NewUser(database(), store_, "bob")),
-      service_(Must(
-          apps::Service::Create(database(), {.name = "fsstore",
-                                             .listen = {.http_port = 0},
-                                             .always_requires_login = true}))) {
-  AddWebRoutes(service_->routes(), store_);
-  address_ = Must(service_->Start()).at("http");
-}
+    : server_(Must(Server::Create(database(), {.listen = {.http_port = 0}}))),
+      ann_(NewUser(database(), server_->store(), "ann")),
+      bob_(NewUser(database(), server_->store(), "bob")),
+      address_(Must(server_->service().Start()).at("http")) {}
 
 Path WebFixture::At(absl::string_view text) { return Must(Path::Parse(text)); }
 

@@ -6,9 +6,8 @@
 #include <memory>
 #include <string>
 
-#include "apps/service.h"
 #include "apps/testing/fixture.h"
-#include "fsstore/store/file_store.h"
+#include "fsstore/serve/server.h"
 
 namespace stoa::fsstore::web {
 
@@ -17,7 +16,7 @@ inline constexpr char kPassword[] = "a long password";
 // Holds what a URL, a page, a header or a selector could take for its own.
 inline constexpr char kOddName[] = "100%25 #1+2 ?a=b&c \"q\" 'r' <b>名 שלום";
 
-// A running server with the web routes, and the users ann and bob.
+// A running server, with the users ann and bob.
 class WebFixture : public test::DatabaseFixture {
  protected:
   WebFixture();
@@ -28,11 +27,10 @@ class WebFixture : public test::DatabaseFixture {
   // What a file of ann's holds, or the name of the error's code.
   std::string Content(absl::string_view path) const;
 
-  const FileStore store_;
+  const std::unique_ptr<Server> server_;
   const Files ann_;
   const Files bob_;
-  std::unique_ptr<apps::Service> service_;
-  std::string address_;
+  const std::string address_;
 };
 
 // Each entry's content by its name, which for a folder ends in a slash.

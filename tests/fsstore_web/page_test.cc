@@ -196,8 +196,9 @@ TEST_F(PageTest, PreviewsWorkAndUploadedScriptsNeverRun) {
   preview("latin.txt", ".textContent === 'café'");
   preview("long.txt", ".textContent.match(/^This is the first 256 KB.*xé+$/)");
 
-  for (const char* name : {"a.svg", "b.html"}) {
-    page_.Open(absl::StrCat(url_, "/api/file/", name));
+  for (const char* path :
+       {"/api/file/a.svg", "/api/file/b.html", "/dav/a.svg"}) {
+    page_.Open(url_ + path);
     EXPECT_EQ(page_.Count("script"), 1);
     EXPECT_EQ(page_.Evaluate("origin"), "null");
   }
@@ -215,6 +216,7 @@ TEST_F(PageTest, RestoringSaysWhereItWent) {
   Put("/junk", "x");
   Start();
   page_.Act("junk", "Delete");
+  page_.AwaitRows({"old"});
   page_.OpenItem("old");
   page_.Act("a.txt", "Delete");
   page_.AwaitText("#message", "This folder is empty");

@@ -6,7 +6,7 @@ import {showMenu} from './dialogs.js';
 import {byId} from './dom.js';
 import {icon} from './icons.js';
 import {showMountHelp} from './mount.js';
-import {notifyError} from './notices.js';
+import {clearDone, notifyError} from './notices.js';
 import {join, keyOf} from './paths.js';
 import {currentPlace, goTo, linkTo, resumeAfterLogin} from './place.js';
 import {showPreview} from './preview.js';
@@ -33,6 +33,7 @@ function historyEntry() {
 function showView(place) {
   if (screen) positions.set(shown.entry, screen.grid.position);
   screen?.grid.close();
+  clearDone();
   screen = new Screen(viewOf(place, reload));
   shown = {link: linkTo(place), entry: historyEntry()};
   searchField.value = place.query;

@@ -3,7 +3,6 @@
 import {button, byId, element} from './dom.js';
 
 const MAX_NOTICES = 3;
-const READING_MILLISECONDS = 10_000;
 
 function show(look, text, command) {
   const close = () => notice.remove();
@@ -27,19 +26,19 @@ function show(look, text, command) {
   return notice;
 }
 
+/** Takes away what `notify` said last. */
+export function clearDone() {
+  byId('notices').querySelector('.done')?.remove();
+}
+
 /**
- * Says that something is done. It goes by itself, unless it is in use.
+ * Says that something is done. It stays until the user goes on.
  * @param {string} text
  * @param {import('./dom.js').Command=} command What the user may want next.
  */
 export function notify(text, command) {
-  byId('notices').querySelector('.done')?.remove();
-  const notice = show('done', text, command);
-  const timer = setInterval(() => {
-    if (notice.matches(':hover, :focus-within')) return;
-    notice.remove();
-    clearInterval(timer);
-  }, READING_MILLISECONDS);
+  clearDone();
+  show('done', text, command);
 }
 
 /** @param {Error} error It stays until it is dismissed. */

@@ -15,7 +15,10 @@ export class Selection {
   /** @return {Object[]} In the listing's order. */
   get items() {
     if (this.keys_.size === 0) return [];
-    return this.listing_.items.filter((item) => this.has(item));
+    const items = this.listing_.items.filter((item) => this.has(item));
+    // A later item must not be selected for having the name of one that went.
+    if (items.length < this.keys_.size) this.set(items);
+    return items;
   }
 
   /**
