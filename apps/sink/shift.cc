@@ -45,6 +45,7 @@ absl::Status Shift::Start() {
   }
   STOA_ASSIGN_OR_RETURN(std::vector<Checkpoint> checkpoints,
                         LoadCheckpoints(context_.store, keys, call_));
+  STOA_RETURN_IF_ERROR(context_.store.CheckNotReset(call_));
   for (size_t i = 0; i < ids.size() && !(unreached_ && StopRequested()); ++i) {
     const absl::StatusOr<Range> stored = kafka.StoredOffsets(
         ids[i], unreached_ ? kImpatientKafkaTimeout : kKafkaTimeout);

@@ -113,17 +113,24 @@ absl::Status Drop(Admin& admin, const std::string& table) {
 
 std::string Store::MarkFamily() const { return MarkFamilyOf(id); }
 
+absl::Status Store::CheckNotReset(CallOptions call) const {
+  const absl::StatusOr<std::optional<Row>> format =
+      sources.Get(kFormatRow, {}, call);
+  if (!absl::IsNotFound(format.status())) {
+    STOA_RETURN_IF_ERROR(format.status());
+    if (IdIn(format->value_or(Row())) == id) return absl::OkStatus();
+  }
+  return absl::FailedPreconditionError(
+      "the data set was reset meanwhile; start again to read everything anew");
+}
+
 absl::Status Store::Explain(absl::Status failure) const {
   if (!absl::IsNotFound(failure) && !absl::IsInvalidArgument(failure) &&
       !absl::IsAborted(failure)) {
     return failure;
   }
-  const absl::StatusOr<std::optional<Row>> format = sources.Get(kFormatRow);
-  const bool reset = format.ok() ? IdIn(format->value_or(Row())) != id
-                                 : absl::IsNotFound(format.status());
-  if (!reset) return failure;
-  return absl::FailedPreconditionError(
-      "the data set was reset meanwhile; start again to read everything anew");
+  const absl::Status reset = CheckNotReset();
+  return absl::IsFailedPrecondition(reset) ? reset : failure;
 }
 
 absl::StatusOr<Store> EnsureStore(const Database& database,

@@ -28,6 +28,8 @@ struct Store {
   // The family of `rows` that has a column for each source. It is named after
   // `id`, so the database turns away a writer from before a reset.
   std::string MarkFamily() const;
+  // FAILED_PRECONDITION if the data set was reset since it was opened.
+  absl::Status CheckNotReset(CallOptions call = {}) const;
   // `failure`, or a clearer one if its cause is that the data set was reset.
   absl::Status Explain(absl::Status failure) const;
 
