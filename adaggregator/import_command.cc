@@ -70,8 +70,8 @@ absl::Status Run(const ImportCommand& command) {
     const auto file = EventFile::Open(path, mapping);
     if (file.ok() && !tables && !counting.dry_run) {
       STOA_ASSIGN_OR_RETURN(
-          tables, Tables::Open(counting.data, apps::Access::kWrite,
-                               counting.align_to));
+          tables,
+          Tables::Open(counting.data, apps::Access::kWrite, counting.align_to));
     }
     absl::Status done = file.status();
     if (done.ok()) {

@@ -174,7 +174,15 @@ int64_t RealKafka::CommittedOffset(const std::string& group,
 std::vector<std::string> RealKafka::Members(const std::string& group) const {
   const Client client = NewClient(RD_KAFKA_PRODUCER);
   const rd_kafka_group_list* list = nullptr;
-  Check(rd_kafka_list_groups(client.get(), group.c_str(), &list, kTimeoutMs));
+  rd_kafka_resp_err_t error = RD_KAFKA_RESP_ERR_NO_ERROR;
+  // The first group of a new broker makes it load its coordinator.
+  EXPECT_TRUE(Eventually([&] {
+    error =
+        rd_kafka_list_groups(client.get(), group.c_str(), &list, kTimeoutMs);
+    return error != RD_KAFKA_RESP_ERR_COORDINATOR_LOAD_IN_PROGRESS &&
+           error != RD_KAFKA_RESP_ERR_COORDINATOR_NOT_AVAILABLE;
+  }));
+  Check(error);
   std::vector<std::string> members;
   for (int i = 0; list->group_cnt > 0 && i < list->groups->member_cnt; ++i) {
     members.emplace_back(list->groups->members[i].member_id);
