@@ -2,7 +2,7 @@
 # Usage: scripts/demo.sh [--programs FOLDER | --stop FOLDER]
 # Builds Stoa, starts it, counts ad events from Kafka, and stores some files. Needs no JVM.
 # It then leaves the services running on loopback for an hour, with their data in a new temporary
-# folder, and prints their addresses.
+# folder, and prints their addresses and a login.
 #
 #   --programs FOLDER   use the programs in FOLDER instead of building them
 #   --stop FOLDER       stop the demo that has this folder, and delete the folder
@@ -11,7 +11,7 @@ source "$(dirname "$0")/common.sh"
 hide_stoa_variables
 
 # What stays running, in the order in which it stops.
-services=(dashboard stream server)
+services=(dashboard files stream server)
 
 # Whether process ID still is the program NAME: ids are used again.
 is_running() { [[ /proc/$2/fd/1 -ef $work/$1.log ]]; }
@@ -154,13 +154,16 @@ report_adds_up || fail "the report differs from what the producer $sent"
 echo "The report adds up to what was sent."
 
 step "Storing files"
-run fsstore mkdir --db "$db" /stoa
-run fsstore put --db "$db" "$STOA_ROOT/LICENSE" /stoa
-run fsstore put --db "$db" "$STOA_ROOT/db/include/stoa" /stoa/api
-run fsstore ls --db "$db" -l /stoa
-run fsstore get --db "$db" /stoa/api "$work/api"
-diff -r "$STOA_ROOT/db/include/stoa" "$work/api"
+password=$(head -c 12 /dev/urandom | base64 | tr +/ xy)
+run fsstore user add demo --db "$db" <<<"$password"
+run fsstore put --db "$db" "$STOA_ROOT/LICENSE" /home/demo
+run fsstore put --db "$db" "$STOA_ROOT/docs" /home/demo/manual
+run fsstore ls --db "$db" -l /home/demo
+run fsstore get --db "$db" /home/demo/manual "$work/manual"
+diff -r "$STOA_ROOT/docs" "$work/manual"
 echo "The files came back byte for byte."
+start files fsstore serve --db "$db" --port 0
+files=$(address files http)
 
 step "Starting the dashboard, on a week of history and a live stream"
 last_week | run adaggregator import --db "$db" - 2>&1
@@ -169,7 +172,7 @@ brokers=$(address stream kafka)
 start dashboard adaggregator consume --db "$db" --brokers "$brokers" --topic live --http-port 0
 dashboard=$(address dashboard http)
 
-rm -r "$work/api"
+rm -r "$work/manual"
 for name in "${services[@]}"; do
   echo "${running[$name]}" >"$work/$name.pid"
 done
@@ -178,11 +181,12 @@ trap - EXIT
 step "What to try next"
 echo "These run for an hour:"
 echo "- The ad dashboard: http://$dashboard/"
+echo "- The file store:   http://$files/ (WebDAV at /dav/), user demo, password $password"
 echo "The commands work beside them, and on the same folder afterwards:"
 suggest adaggregator report --db "$work/data" --campaign campaign-1 --by day --time-zone Europe/Berlin
 suggest adaggregator report --db "$work/data" --top 3 --format csv
-suggest fsstore ls --db "$work/data" -l /stoa/api
-suggest fsstore cat --db "$work/data" /stoa/api/table.h
+suggest fsstore ls --db "$work/data" -l /home/demo/manual
+suggest fsstore cat --db "$work/data" /home/demo/manual/limits.md
 echo "Look at the tables (try: list), or put load on the database:"
 suggest stoa shell --db "$work/data"
 suggest loadgen run increment-spread --db "$work/data" --warm-up 0 --seconds 2

@@ -81,6 +81,12 @@ TEST_F(DemoTest, RunsAndItsSuggestionsWorkWhenPasted) {
     return total() != at_first;
   }));
 
+  const std::string files = Find(demo.out, "file store: +http://([^/]*)/");
+  const Login login = {"demo", Find(demo.out, "user demo, password (.*)")};
+  EXPECT_EQ(test::HttpClient(files).Get("/dav/LICENSE").status, 401);
+  EXPECT_THAT(test::HttpClient(files, login).Get("/dav/LICENSE").body,
+              HasSubstr("Apache License"));
+
   const std::string next = demo.out.substr(demo.out.find("What to try next"));
   for (const absl::string_view line : absl::StrSplit(next, '\n')) {
     if (!absl::StartsWith(line, "  ")) continue;
