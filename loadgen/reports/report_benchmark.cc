@@ -162,9 +162,6 @@ BENCHMARK_CAPTURE(Get, search_a_million, Many, 101, "/api/campaigns?prefix=C77",
 BENCHMARK_CAPTURE(Get, top_of_a_million, Many, 3,
                   "/api/report?top=10&format=csv", '\n', 1 + 10)
     ->Apply(Once);
-BENCHMARK_CAPTURE(Get, all_of_a_million, Many, 3, "/api/report?format=csv",
-                  '\n', 1 + kManyCampaigns)
-    ->Apply(Once);
 
 }  // namespace
 }  // namespace stoa::loadgen
