@@ -1,6 +1,7 @@
 #include "tests/fsstore/fixture.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <random>
@@ -15,6 +16,11 @@ namespace stoa::fsstore {
 
 namespace fs = std::filesystem;
 using test::Must;
+
+int Setting(const char* name, int otherwise) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::stoi(text) : otherwise;
+}
 
 std::string RandomBytes(size_t size, uint64_t seed) {
   std::mt19937_64 random(seed);

@@ -18,6 +18,9 @@
 
 namespace stoa::fsstore {
 
+// A number from the environment.
+int Setting(const char* name, int otherwise);
+
 std::string RandomBytes(size_t size, uint64_t seed = 1);
 
 // Makes the folders above the file too.

@@ -249,12 +249,7 @@ TEST_P(ModelTest, TwoServersWithKillsAgreeWithTheModel) {
   }));
 }
 
-int Seeds() {
-  const char* seeds = std::getenv("STOA_SEEDS");
-  return seeds != nullptr ? std::atoi(seeds) : 4;
-}
-
-INSTANTIATE_TEST_SUITE_P(Seed, ModelTest, testing::Range(0, Seeds()));
+INSTANTIATE_TEST_SUITE_P(Seed, ModelTest, testing::Range(0, Setting("STOA_SEEDS", 4)));
 
 }  // namespace
 }  // namespace stoa::fsstore

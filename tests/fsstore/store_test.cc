@@ -185,7 +185,7 @@ TEST_F(StoreTest, WhatIsOverwrittenWholeGoesToTheTrash) {
 }
 
 TEST_F(StoreTest, AFolderOfManyPagesIsListedMovedCopiedAndDeletedWhole) {
-  const int count = std::getenv("STOA_LONG_TESTS") != nullptr ? 150'000 : 2100;
+  const int count = Setting("STOA_FOLDER_ENTRIES", 2100);
   Plant(*ann, {"/big/"});
   Strings names;
   for (int i = 0; i < count; ++i) names.push_back(absl::StrFormat("%06d", i));
