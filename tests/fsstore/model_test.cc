@@ -249,7 +249,8 @@ TEST_P(ModelTest, TwoServersWithKillsAgreeWithTheModel) {
   }));
 }
 
-INSTANTIATE_TEST_SUITE_P(Seed, ModelTest, testing::Range(0, Setting("STOA_SEEDS", 4)));
+INSTANTIATE_TEST_SUITE_P(Seed, ModelTest,
+                         testing::Range(0, Setting("STOA_SEEDS", 4)));
 
 }  // namespace
 }  // namespace stoa::fsstore

@@ -126,7 +126,7 @@ class StepsTest : public StoreFixture,
     }
   }
 
-  // The states before and after the changes, made in this order undisturbed.
+  // The state after these changes, made in this order and undisturbed.
   std::string Outcome(const std::vector<Change>& changes) {
     SetScene();
     for (const Change& change : changes) change(*root).IgnoreError();
@@ -217,6 +217,23 @@ TEST_F(RivalsTest, OfTwoMovesThatWouldMakeALoopOneIsRefused) {
       const bool won = server->Finish().ok();
       EXPECT_NE(rival.Finish().ok(), won);
       EXPECT_EQ(Describe(), won ? first_wins : second_wins);
+    });
+  }
+}
+
+TEST_F(RivalsTest, AWriteToEitherFileOfAMergeIsNeverLost) {
+  for (const auto& [name, file] : {std::pair("MoveOver", "/b/g"),
+                                   {"MoveOver", "/a/f"},
+                                   {"MoveLargeOver", "/doc"},
+                                   {"EndOfASave", "/doc"}}) {
+    const Change& merge = kChanges.at(name);
+    const Change write = Write(file, "rival");
+    const std::string merge_first = Outcome({merge, write});
+    const std::string write_first = Outcome({write, merge});
+    AtEachStep(merge, [&] {
+      STOA_EXPECT_OK(write(*root));
+      STOA_EXPECT_OK(server->Finish());
+      EXPECT_THAT(Describe(), AnyOf(merge_first, write_first));
     });
   }
 }
