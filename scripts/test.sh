@@ -3,7 +3,7 @@
 # Installs the Debian packages that are missing, then runs the stages and stops at a failure.
 #
 #   quick   build, lint and test (the default)
-#   full    those, then cluster, outside, asan, tsan, model, crash, ads and fuzz
+#   full    those, then cluster, outside, asan, tsan, model, crash, ads, files and fuzz
 #
 #   build   builds the programs and the tests
 #   lint    runs scripts/lint.sh
@@ -15,6 +15,7 @@
 #   model   runs the model test with STOA_SEEDS seeds (default 2000)
 #   crash   runs the cluster's crash tests at every STOA_CRASH_STRIDE-th step (default 1)
 #   ads     counts STOA_AD_EVENTS events (default 10000000) through kills, pauses and rebalances
+#   files   runs fsstore's model test with 200 seeds, and its folder test with 150,000 entries
 #   fuzz    runs each fuzz target for STOA_FUZZ_SECONDS (default 600)
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
@@ -84,6 +85,11 @@ stage_ads() {
   build/bin/loadgen run ad-latency --rate 1000 --seconds 2 --warm-up 0
 }
 
+stage_files() {
+  configure_and_build release fsstore_test
+  STOA_SEEDS=200 STOA_FOLDER_ENTRIES=150000 run_suites build 7200 --tests-regex '^fsstore$'
+}
+
 # The targets run side by side. The corpus grows from run to run, and an input that fails is saved
 # beside it.
 stage_fuzz() {
@@ -111,8 +117,8 @@ stages=()
 for argument in "${@:-quick}"; do
   case $argument in
     quick) stages+=(build lint test) ;;
-    full) stages+=(build lint test cluster outside asan tsan model crash ads fuzz) ;;
-    build | lint | test | cluster | outside | asan | tsan | model | crash | ads | fuzz) stages+=("$argument") ;;
+    full) stages+=(build lint test cluster outside asan tsan model crash ads files fuzz) ;;
+    build | lint | test | cluster | outside | asan | tsan | model | crash | ads | files | fuzz) stages+=("$argument") ;;
     --help) usage && exit ;;
     *) fail "there is no stage '$argument'; see --help" ;;
   esac
