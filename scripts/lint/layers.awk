@@ -15,7 +15,7 @@ function layer(path, parts) {
 # Why `file` may not include `header`, or "" if it may.
 function objection(file, header) {
   if (top(header) !~ /^(db|apps|adaggregator|fsstore|loadgen|tests)$/) return ""
-  if (file ~ /^(tests|loadgen\/(micro|cluster|reports))\//) return ""
+  if (file ~ /^(tests|loadgen\/(micro|cluster|reports|webdav))\//) return ""
   if (file ~ /^db\/include\//) return "a public header includes only public headers"
   if (file ~ /^db\/console\// && top(header) == "apps") return ""
   if (file ~ /^apps\// && file !~ /^apps\/starter\// && top(header) == "db") {
