@@ -15,7 +15,7 @@
 #   model   runs the model test with STOA_SEEDS seeds (default 2000)
 #   crash   runs the cluster's crash tests at every STOA_CRASH_STRIDE-th step (default 1)
 #   ads     counts STOA_AD_EVENTS events (default 10000000) through kills, pauses and rebalances
-#   files   runs fsstore's model test with 200 seeds, and its folder test with 150,000 entries
+#   files   runs fsstore's model test with 200 seeds, and its folder tests with 150,000 entries
 #   fuzz    runs each fuzz target for STOA_FUZZ_SECONDS (default 600)
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
@@ -86,8 +86,9 @@ stage_ads() {
 }
 
 stage_files() {
-  configure_and_build release fsstore_test
-  STOA_SEEDS=200 STOA_FOLDER_ENTRIES=150000 run_suites build 7200 --tests-regex '^fsstore$'
+  configure_and_build release fsstore_test fsstore_dav_test
+  STOA_SEEDS=200 STOA_FOLDER_ENTRIES=150000 STOA_RCLONE_TREE=/usr/include/c++ \
+    run_suites build 7200 --tests-regex '^fsstore(_dav)?$'
 }
 
 # The targets run side by side. The corpus grows from run to run, and an input that fails is saved

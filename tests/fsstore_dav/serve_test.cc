@@ -23,7 +23,10 @@ using testing::Not;
 constexpr char kProgram[] = STOA_PROGRAM_DIR "/fsstore";
 constexpr char kPassword[] = "correct horse";
 
-bool IsLongRun() { return std::getenv("STOA_LONG_TESTS") != nullptr; }
+std::string Setting(const char* variable, const char* fallback) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? value : fallback;
+}
 
 class ServeTest : public testing::Test {
  protected:
@@ -126,7 +129,7 @@ TEST_F(ServeTest, RcloneCopiesARealTreeAndFindsNoDifference) {
   };
   // rclone waits 10 ms between requests, so the usual tree is a small one.
   const std::string tree =
-      IsLongRun() ? "/usr/include/c++" : STOA_SOURCE_DIR "/fsstore";
+      Setting("STOA_RCLONE_TREE", STOA_SOURCE_DIR "/fsstore");
   rclone({"copy", tree, ":webdav:a tree"});
   EXPECT_THAT(
       rclone({"check", "--download", tree, ":webdav:a tree"}),
@@ -138,7 +141,7 @@ TEST_F(ServeTest, RcloneCopiesARealTreeAndFindsNoDifference) {
 }
 
 TEST_F(ServeTest, AHugeFolderIsListedInBoundedMemoryAndHandledWhole) {
-  const int entries = IsLongRun() ? 150'000 : 1200;
+  const int entries = std::stoi(Setting("STOA_FOLDER_ENTRIES", "1200"));
   Login login;
   {
     const Database database = Must(Open(db_, {.memory_bytes = 64 << 20}));
