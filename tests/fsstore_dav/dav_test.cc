@@ -49,13 +49,14 @@ TEST_F(DavTest, AnyNameSurvivesUploadListingMoveAndDownload) {
         " edge ", "a\\b;c", "]]>"}) {
     SCOPED_TRACE(name);
     const std::string path = "/" + apps::http::PercentEncode(name);
+    const std::string inner = path + path;
     ASSERT_EQ(ann_.Status("MKCOL", path), 201);
     ASSERT_EQ(ann_.Put("/draft", name), 201);
-    ASSERT_EQ(ann_.Transfer("MOVE", "/draft", path + path), 201);
-    EXPECT_EQ(Must(anns_.Read(At(name + "/" + name))), name);
-    EXPECT_EQ(ann_.Find(path, "1")["/dav" + path + path]["displayname"],
+    ASSERT_EQ(ann_.Transfer("MOVE", "/draft", inner), 201);
+    EXPECT_EQ(Must(anns_.Read(At(absl::StrCat(name, "/", name)))), name);
+    EXPECT_EQ(ann_.Find(path, "1")["/dav" + inner]["displayname"],
               "200 " + name);
-    EXPECT_EQ(ann_.Get(path + path), name);
+    EXPECT_EQ(ann_.Get(inner), name);
   }
   EXPECT_EQ(ann_.Transfer("COPY", "/a%23b/a%23b", "/x+y"), 201);
   EXPECT_EQ(Must(anns_.Read(At("x+y"))), "a#b");
@@ -86,7 +87,7 @@ TEST_F(DavTest, FinderMountsAndWrites) {
   for (const std::string path : {"/a.key", "/._a.key", "/.DS_Store"}) {
     EXPECT_EQ(ann_.Put(path, ""), 201);
     const std::string token = ann_.Lock(path, {{"Depth", "0"}});
-    const auto put = [&](std::string body) {
+    const auto put = [&](const std::string& body) {
       HttpHeaders headers = If(token);
       headers["X-Expected-Entity-Length"] = "200000";
       return ann_.http()
@@ -445,15 +446,16 @@ TEST_F(LockTest, OfRivalsOnTwoServersOneWins) {
   STOA_ASSERT_OK(anns_.MakeFolder(At("a/b/c/d"), {.parents = true}));
   Running second = StartServer();
   std::vector<DavClient> clients;
+  clients.reserve(4);
   for (int i = 0; i < 4; ++i) {
     clients.emplace_back(i % 2 == 0 ? http_ : second.addresses["http"],
                          ann_login_);
   }
   for (int round = 0; round < 10; ++round) {
     std::vector<int> statuses(4);
-    std::vector<std::jthread> threads;
+    std::vector<std::jthread> threads(4);
     for (int i = 0; i < 4; ++i) {
-      threads.emplace_back([&, i] {
+      threads[i] = std::jthread([&, i] {
         statuses[i] =
             clients[i].TryLock(std::string("/a/b/c/d", 2 * i + 2)).status;
       });

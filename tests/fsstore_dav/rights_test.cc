@@ -99,9 +99,10 @@ TEST_F(FrontRightsTest, NoMethodReachesWhatIsNotShared) {
       EXPECT_THAT(bob_.Status(method, path), refused) << method;
     }
     EXPECT_THAT(bob_.Transfer("COPY", path, "/loot"), refused);
-    EXPECT_THAT(bob_.Status("GET", "/own",
-                            {{"If", "</dav" + path + "> ([" + tag + "])"}}),
-                AnyOf(400, 412));
+    EXPECT_THAT(
+        bob_.Status("GET", "/own",
+                    {{"If", absl::StrCat("</dav", path, "> ([", tag, "])")}}),
+        AnyOf(400, 412));
   }
   const std::string team = "/Shared%20with%20me/ann/team";
   EXPECT_EQ(bob_.Status("PROPFIND", team + "/inner", {{"Depth", "1"}}), 403);
