@@ -289,13 +289,18 @@ OptionRules Command::Flag(const std::string& name, bool& target,
 
 OptionRules Command::Secret(const std::string& name, std::string& target,
                             const std::string& help) {
-  const auto read = [&target](absl::string_view path) -> absl::Status {
+  // Its error leaves out the path, which may be the secret itself, misplaced.
+  const auto read = [&target, name](absl::string_view path) {
     const absl::StatusOr<std::string> text = ReadSmallText(std::string(path));
     if (text.ok()) target = text->substr(0, text->find_last_not_of('\n') + 1);
     if (text.ok() && !target.empty()) return absl::OkStatus();
-    return absl::InvalidArgumentError(
-        absl::StrCat(text.ok() ? "the file is empty" : text.status().message(),
-                     "; expected a file that holds the secret"));
+    const absl::string_view why = text.status().message();
+    throw CLI::ValidationError(
+        name + "-file",
+        absl::StrCat(text.ok() ? "the file is empty"
+                               : absl::StrCat("cannot read the file",
+                                              why.substr(why.rfind(": "))),
+                     "; expected the path of a file that holds the secret"));
   };
   const std::string secret_name(absl::StripPrefix(name, "--"));
   const std::string variable =

@@ -76,6 +76,7 @@ class Fronts final : public Service {
   grpc::Status Serve(
       grpc::ServerContext& context, const Who& who,
       absl::FunctionRef<absl::Status(const User&)> body) override {
+    GrpcFront::NoteChecked(context);
     return rpc::ToGrpc([&]() -> absl::Status {
       if (!who.needs_login) return body(User());
       STOA_ASSIGN_OR_RETURN(const auth::Proof proof, rpc::ProofOf(context));

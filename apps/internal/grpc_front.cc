@@ -7,8 +7,12 @@
 #include <string>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
 #include "absl/time/clock.h"
+#include "db/base/mutex.h"
 #include "db/rpc/secure_grpc.h"
+#include "stoa/log.h"
 #include "stoa/metrics.h"
 #include "stoa/status.h"
 
@@ -54,20 +58,85 @@ class CallMeters final : public hooks::ServerInterceptorFactoryInterface {
   }
 };
 
+// The calls in progress whose callers have not been checked.
+class UncheckedCalls {
+ public:
+  static UncheckedCalls& OfProcess() {
+    static auto* const kCalls = new UncheckedCalls;
+    return *kCalls;
+  }
+
+  void Add(const grpc::ServerContextBase& call) {
+    const MutexLock lock(mu_);
+    calls_.insert(&call);
+  }
+  // Returns whether it was one.
+  bool Remove(const grpc::ServerContextBase& call) {
+    const MutexLock lock(mu_);
+    return calls_.erase(&call) > 0;
+  }
+
+ private:
+  Mutex mu_;
+  absl::flat_hash_set<const grpc::ServerContextBase*> calls_
+      ABSL_GUARDED_BY(mu_);
+};
+
+// gRPC cannot refuse a call before its method runs, but it can drop the answer.
+class CheckReminder final : public hooks::Interceptor {
+ public:
+  explicit CheckReminder(hooks::ServerRpcInfo& call)
+      : method_(call.method()), context_(*call.server_context()) {
+    UncheckedCalls::OfProcess().Add(context_);
+  }
+  ~CheckReminder() override { UncheckedCalls::OfProcess().Remove(context_); }
+
+  void Intercept(hooks::InterceptorBatchMethods* batch) override {
+    using enum hooks::InterceptionHookPoints;
+    const bool answers = batch->QueryInterceptionHookPoint(PRE_SEND_MESSAGE) ||
+                         (batch->QueryInterceptionHookPoint(PRE_SEND_STATUS) &&
+                          batch->GetSendStatus().ok());
+    if (answers && UncheckedCalls::OfProcess().Remove(context_)) {
+      Log(LogLevel::kError,
+          "%s must go through Service::Serve; its answer is dropped", method_);
+      context_.TryCancel();
+    }
+    batch->Proceed();
+  }
+
+ private:
+  const std::string method_;
+  grpc::ServerContextBase& context_;
+};
+
+class CheckReminders final : public hooks::ServerInterceptorFactoryInterface {
+ public:
+  hooks::Interceptor* CreateServerInterceptor(
+      hooks::ServerRpcInfo* call) override {
+    return absl::StartsWith(call->method(), "/grpc.")
+               ? nullptr
+               : new CheckReminder(*call);
+  }
+};
+
 }  // namespace
+
+void GrpcFront::NoteChecked(const grpc::ServerContext& context) {
+  UncheckedCalls::OfProcess().Remove(context);
+}
 
 absl::StatusOr<std::unique_ptr<GrpcFront>> GrpcFront::Start(
     const rpc::Endpoint& endpoint, const auth::TlsText& tls,
     const std::vector<grpc::Service*>& services) {
   STOA_RETURN_IF_ERROR(endpoint.CheckCanListen());
   grpc::ServerBuilder builder;
-  rpc::ConfigureServer(builder);
+  rpc::Interceptors interceptors;
+  interceptors.push_back(std::make_unique<CallMeters>());
+  interceptors.push_back(std::make_unique<CheckReminders>());
+  rpc::ConfigureServer(builder, std::move(interceptors));
   int port = 0;
   builder.AddListeningPort(endpoint.name(), rpc::ServerCredentials(tls), &port);
   for (grpc::Service* service : services) builder.RegisterService(service);
-  std::vector<std::unique_ptr<hooks::ServerInterceptorFactoryInterface>> meters;
-  meters.push_back(std::make_unique<CallMeters>());
-  builder.experimental().SetInterceptorCreators(std::move(meters));
   std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
   if (server == nullptr) {
     return absl::UnavailableError("cannot serve gRPC on " + endpoint.name());

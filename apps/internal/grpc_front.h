@@ -10,6 +10,7 @@
 
 namespace grpc {
 class Server;
+class ServerContext;
 class Service;
 }  // namespace grpc
 
@@ -23,6 +24,9 @@ class GrpcFront {
       const std::vector<grpc::Service*>& services);
   GrpcFront(std::unique_ptr<grpc::Server> server, rpc::Endpoint endpoint);
   ~GrpcFront();
+
+  // A call gets no answer unless its method has checked the caller and said so.
+  static void NoteChecked(const grpc::ServerContext& context);
 
   const rpc::Endpoint& endpoint() const { return endpoint_; }
   void SetServing(bool serving);

@@ -65,6 +65,14 @@ absl::StatusOr<Address> Parse(absl::string_view address) {
 }  // namespace
 
 absl::StatusOr<Address> ParseAddress(absl::string_view address) {
+  if (const size_t start = address.find("://");
+      start != absl::string_view::npos &&
+      absl::StrContains(
+          address.substr(start, address.find('/', start + 3) - start), '@')) {
+    return absl::InvalidArgumentError(
+        "a database address holds no login; give that as --db-user and a "
+        "password");
+  }
   absl::StatusOr<Address> parsed = Parse(address);
   STOA_RETURN_IF_ERROR(
       WithContext(parsed.status(),

@@ -80,6 +80,10 @@ struct Footing {
                             .session_timeout = options.session_timeout,
                             .role = role,
                             .password = secrets.zookeeper_password}));
+    // Otherwise one server on loopback would be an open door to all of them.
+    if (options.protection.always_requires_login) {
+      STOA_RETURN_IF_ERROR(SwitchLogins(*fs, /*on=*/true));
+    }
     STOA_ASSIGN_OR_RETURN(logins, LoginSwitch::Watch(*fs));
     security = {options.protection, [this] { return logins->on(); },
                 secrets.server_token};
@@ -120,8 +124,7 @@ struct Footing {
 
   // A server that shares the root has formatted it before it made the znode.
   absl::Status CheckZnodeIsUnused(const std::string& zookeeper) const {
-    const absl::Status found =
-        ConnectToZooKeeper({.address = zookeeper}).status();
+    absl::Status found = ConnectToZooKeeper({.address = zookeeper}).status();
     if (absl::IsNotFound(found)) return absl::OkStatus();
     if (!found.ok() || CheckFolderFormat(*fs).ok()) return found;
     return absl::FailedPreconditionError(

@@ -14,7 +14,8 @@ constexpr absl::Duration kReadPeriod = absl::Seconds(1);
 absl::StatusOr<bool> LoginsAreOn(FileSystem& fs) {
   const absl::Status opened = fs.Open(kFileName).status();
   if (absl::IsNotFound(opened)) return false;
-  STOA_RETURN_IF_ERROR(opened);
+  // Another user, such as root, may have made it.
+  if (!absl::IsPermissionDenied(opened)) STOA_RETURN_IF_ERROR(opened);
   return true;
 }
 

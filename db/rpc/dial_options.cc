@@ -12,7 +12,7 @@ namespace stoa::rpc {
 absl::StatusOr<DialOptions> DialOptions::From(const OpenOptions& options) {
   const Login& login = options.login;
   if (login.token.empty() ? login.user.empty() != login.password.empty()
-                          : !login.password.empty()) {
+                          : !login.user.empty() || !login.password.empty()) {
     return absl::InvalidArgumentError(
         "a login is either a user with a password, or a token");
   }

@@ -4,9 +4,12 @@
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/resource_quota.h>
 
+#include <atomic>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "stoa/status.h"
 
@@ -15,6 +18,9 @@ namespace {
 
 // For blocking calls. Further ones are RESOURCE_EXHAUSTED.
 constexpr int kBlockingThreads = 512;
+// Past this, gRPC ends calls that hold received bytes.
+constexpr size_t kBufferBytes = size_t{1} << 30;
+constexpr int kReflectionStreams = 16;
 constexpr int kKeepaliveMs = 60'000;
 // A status travels in a header, of which clients accept 8 KB after escaping.
 constexpr size_t kStatusMessageBytes = 2000;
@@ -25,6 +31,40 @@ std::string AddressOf(const std::string& peer) {
   return absl::StrReplaceAll(peer.substr(start, peer.rfind(':') - start),
                              {{"%5B", ""}, {"%5D", ""}});
 }
+
+namespace hooks = grpc::experimental;
+
+// A stream of reflection needs no login, and holds a thread while it is open.
+class ReflectionLimit final : public hooks::ServerInterceptorFactoryInterface {
+ public:
+  hooks::Interceptor* CreateServerInterceptor(
+      hooks::ServerRpcInfo* call) override {
+    if (!absl::StartsWith(call->method(), "/grpc.reflection.")) return nullptr;
+    return new Stream(open_, *call->server_context());
+  }
+
+ private:
+  class Stream final : public hooks::Interceptor {
+   public:
+    Stream(std::atomic<int>& open, grpc::ServerContextBase& context)
+        : open_(open),
+          context_(context),
+          surplus_(++open > kReflectionStreams) {}
+    ~Stream() override { --open_; }
+
+    void Intercept(hooks::InterceptorBatchMethods* batch) override {
+      if (std::exchange(surplus_, false)) context_.TryCancel();
+      batch->Proceed();
+    }
+
+   private:
+    std::atomic<int>& open_;
+    grpc::ServerContextBase& context_;
+    bool surplus_;
+  };
+
+  std::atomic<int> open_ = 0;
+};
 
 }  // namespace
 
@@ -39,12 +79,15 @@ std::shared_ptr<grpc::ServerCredentials> ServerCredentials(
   return grpc::SslServerCredentials(options);
 }
 
-void ConfigureServer(grpc::ServerBuilder& builder) {
+void ConfigureServer(grpc::ServerBuilder& builder, Interceptors interceptors) {
+  interceptors.push_back(std::make_unique<ReflectionLimit>());
+  builder.experimental().SetInterceptorCreators(std::move(interceptors));
   grpc::EnableDefaultHealthCheckService(true);
   // The library registers itself; this keeps the linker from dropping it.
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  builder.SetResourceQuota(
-      grpc::ResourceQuota().SetMaxThreads(kBlockingThreads));
+  builder.SetResourceQuota(grpc::ResourceQuota()
+                               .SetMaxThreads(kBlockingThreads)
+                               .Resize(kBufferBytes));
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMs);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);

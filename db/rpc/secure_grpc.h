@@ -3,8 +3,10 @@
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server_builder.h>
 #include <grpcpp/server_context.h>
+#include <grpcpp/support/server_interceptor.h>
 
 #include <memory>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -18,9 +20,14 @@ namespace stoa::rpc {
 std::shared_ptr<grpc::ServerCredentials> ServerCredentials(
     const auth::TlsText& tls);
 
-// Bounds the threads, keeps connections alive, and adds gRPC's health and
-// reflection services. Those two need no login, and tell nothing of any data.
-void ConfigureServer(grpc::ServerBuilder& builder);
+using Interceptors = std::vector<
+    std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>>;
+
+// Bounds the threads and buffers, keeps connections alive, and adds gRPC's
+// health and reflection services. Those two need no login, and tell nothing of
+// any data.
+void ConfigureServer(grpc::ServerBuilder& builder,
+                     Interceptors interceptors = {});
 
 absl::StatusOr<auth::Proof> ProofOf(const grpc::ServerContext& context);
 

@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/time/clock.h"
+#include "db/base/clock.h"
 #include "db/base/mutex.h"
 #include "db/rpc/model_codec.h"
 #include "db/rpc/secure_grpc.h"
@@ -15,6 +16,9 @@
 
 namespace stoa::rpc {
 namespace {
+
+// A scan may outlast its login.
+constexpr absl::Duration kRecheckPeriod = absl::Seconds(1);
 
 CallOptions OptionsOf(const grpc::ServerContext& context) {
   CallOptions options;
@@ -116,9 +120,15 @@ class TableService final : public v1::Tables::Service {
                   .time = cells.time,
                   .filter = std::move(cells.filter),
                   .cells_per_piece = request.cells_per_piece()};
+    absl::Duration checked_at = Uptime();
     for (const absl::StatusOr<Row>& row :
          table.Scan(std::move(spec), OptionsOf(context))) {
       STOA_RETURN_IF_ERROR(row.status());
+      if (Uptime() > checked_at + kRecheckPeriod) {
+        STOA_ASSIGN_OR_RETURN(const User now, doorman_.Admit(context));
+        STOA_RETURN_IF_ERROR(now.Check(Rights::kRead, request.table()));
+        checked_at = Uptime();
+      }
       v1::Row message;
       Encode(*row, message);
       if (!rows.Write(message)) return absl::CancelledError("the reader left");

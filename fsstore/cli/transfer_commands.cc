@@ -144,7 +144,8 @@ void AddTransferCommands(apps::Command& program) {
     const apps::OptionRules force =
         put.Flag("-f,--force", arguments.force,
                  "Store files that have not changed too, and set the mode of "
-                 "what exists");
+                 "what exists")
+            .CommandLineOnly();
     put.Flag("-n,--no-clobber", arguments.no_clobber,
              "Give no stored file a new version")
         .Excludes(force);
@@ -158,7 +159,8 @@ void AddTransferCommands(apps::Command& program) {
   {
     auto [get, arguments] = AddStoreCommand(
         program, "get", "Copies a file or a tree out of the store.", RunGet);
-    get.Flag("-f,--force", arguments.force, "Replace local files that differ");
+    get.Flag("-f,--force", arguments.force, "Replace local files that differ")
+        .CommandLineOnly();
     get.Option("PATH", arguments.path,
                "A stored file or folder; FOLDER/. means what it holds")
         .Required();

@@ -204,10 +204,12 @@ void AddMoveCommand(apps::Command& program, const std::string& name,
                     const std::string& help,
                     absl::Status (*run)(const MoveArguments&)) {
   auto [command, arguments] = AddStoreCommand(program, name, help, run);
-  const apps::OptionRules force = command.Flag(
-      "-f,--force", arguments.force,
-      "Move what is in the way of a folder, or a folder that is in "
-      "the way, to the trash");
+  const apps::OptionRules force =
+      command
+          .Flag("-f,--force", arguments.force,
+                "Move what is in the way of a folder, or a folder that is in "
+                "the way, to the trash")
+          .CommandLineOnly();
   command
       .Flag("-n,--no-clobber", arguments.no_clobber,
             "Give no file a new version")

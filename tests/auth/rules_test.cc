@@ -115,6 +115,8 @@ TEST(TlsTest, ALoginLeavesTheMachineOnlyUnderTls) {
   EXPECT_FALSE(Must(dial({.login = {.token = "x"}})).tls_on_loopback);
   EXPECT_FALSE(
       Must(dial({.login = {.token = "x"}, .insecure = true})).tls_elsewhere);
+  STOA_EXPECT_ERROR(dial({.login = {"ann", "", "x"}}), kInvalidArgument,
+                    "either");
   STOA_EXPECT_ERROR(dial({.login = {"ann"}}), kInvalidArgument, "password");
   STOA_EXPECT_ERROR(dial({.login = {.token = "x\n"}}), kInvalidArgument,
                     "character");

@@ -145,6 +145,16 @@ TEST_F(LoginTest, ASessionEndsWithALogoutOrANewPassword) {
   EXPECT_EQ(status_with(third), 401);
 }
 
+TEST_F(LoginTest, AUsersSessionsAreBounded) {
+  AddAnn();
+  Start();
+  STOA_ASSERT_OK(accounts_.CreateToken("ann", "laptop", absl::Hours(1)));
+  for (int i = 0; i < 55; ++i) {
+    ASSERT_EQ(HttpClient(http_).LogIn("ann", kPassword).status, 200);
+  }
+  EXPECT_EQ(test::Must(accounts_.ListTokens("ann")).size(), 51U);
+}
+
 TEST_F(LoginTest, WrongPasswordsAreSlowedAndNeverLogged) {
   AddAnn();
   HttpClient client = Start();

@@ -76,6 +76,9 @@ TEST_F(BothFrontsTest, EveryRouteAndMethodKeepsToItsRights) {
                          {"shop.Shop/Forgetful", Who::Anyone()}}),
       testing::IsEmpty());
   EXPECT_EQ(orders_, 1);
+  STOA_EXPECT_ERROR(
+      test::GrpcClient(grpc_, target.tls).Call("shop.Shop/Forgetful"),
+      kCancelled, "");
 
   const std::vector<std::string> problems = test::CheckRights(
       target, {{"POST /orders", Who::With(Rights::kRead, "orders")},

@@ -1,6 +1,9 @@
 #include "apps/http/internal/sessions.h"
 
+#include <algorithm>
+#include <functional>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -19,6 +22,7 @@ absl::Span<const Asset> LoginAssets();
 namespace {
 
 constexpr absl::Duration kSessionLifetime = absl::Hours(24 * 7);
+constexpr size_t kSessionsPerUser = 50;
 
 // Whether the response will be shown as a page.
 bool IsNavigation(const Request& request) {
@@ -46,6 +50,20 @@ Login ParseLoginForm(absl::string_view body) {
     if (parts.first == "password") login.password = value;
   }
   return login;
+}
+
+// Ends the user's oldest sessions.
+absl::Status MakeRoomForSession(const Accounts& accounts,
+                                const std::string& user,
+                                const std::string& label) {
+  STOA_ASSIGN_OR_RETURN(std::vector<TokenInfo> tokens,
+                        accounts.ListTokens(user));
+  std::erase_if(tokens, [&](const auto& one) { return one.label != label; });
+  std::ranges::sort(tokens, std::greater(), &TokenInfo::expires);
+  for (size_t i = kSessionsPerUser - 1; i < tokens.size(); ++i) {
+    accounts.RevokeToken(user, tokens[i].id).IgnoreError();
+  }
+  return absl::OkStatus();
 }
 
 Response NameOf(absl::string_view user) {
@@ -157,12 +175,21 @@ absl::StatusOr<std::string> Sessions::StartSession(const Request& request,
   if (login.user.empty() || login.password.empty()) {
     return absl::InvalidArgumentError("a user and a password are needed");
   }
-  STOA_ASSIGN_OR_RETURN(const User user,
-                        gate_.Admit({.login = login, .address = request.peer}));
+  const auth::Proof proof{.login = login, .address = request.peer};
+  STOA_ASSIGN_OR_RETURN(const User user, gate_.Admit(proof));
   if (const auto old = TokenOf(request))
     accounts_.RevokeToken(*old).IgnoreError();
-  return accounts_.CreateToken(user.name, "session of " + service_,
-                               kSessionLifetime);
+  const std::string label = "session of " + service_;
+  STOA_RETURN_IF_ERROR(MakeRoomForSession(accounts_, user.name, label));
+  STOA_ASSIGN_OR_RETURN(
+      std::string token,
+      accounts_.CreateToken(user.name, label, kSessionLifetime));
+  // A new password that was set meanwhile has not revoked this token.
+  if (const absl::Status still = gate_.Admit(proof).status(); !still.ok()) {
+    accounts_.RevokeToken(token).IgnoreError();
+    return still;
+  }
+  return token;
 }
 
 absl::StatusOr<Response> Sessions::LogOut(const Request& request) const {
