@@ -60,7 +60,7 @@ struct Scratch {
 };
 
 // The folder has range(0) entries. Pages of 100 start at any of range(1) names
-// in its middle. With range(2), all of it is read into the cache first.
+// in its middle.
 void FsstorePage(benchmark::State& state) {
   constexpr int kPage = 100;
   static const Scratch scratch;
@@ -69,10 +69,6 @@ void FsstorePage(benchmark::State& state) {
   scratch.Folder(1'000'000);
   const Path folder = scratch.Folder(state.range(0));
   const int64_t first = (state.range(0) - kPage - state.range(1)) / 2;
-  static bool cached = false;
-  if (state.range(2) != 0 && !std::exchange(cached, true)) {
-    STOA_CHECK(scratch.files.Measure(Path()).ok());
-  }
   std::mt19937 random(1);
   for (auto _ : state) {
     const PageOptions page = {NameOf(first + random() % state.range(1)), kPage};
@@ -80,11 +76,10 @@ void FsstorePage(benchmark::State& state) {
   }
 }
 BENCHMARK(FsstorePage)
-    ->ArgNames({"entries", "starts", "cached"})
-    ->Args({1'000'000, 999'900, 0})
-    ->Args({1000, 900, 1})
-    ->Args({1'000'000, 900, 1})
-    ->Args({1'000'000, 999'900, 1})
+    ->Args({1000, 900})
+    ->Args({1'000'000, 900})
+    ->Args({1'000'000, 999'900})
+    ->MinWarmUpTime(1)
     ->UseRealTime()
     ->Unit(benchmark::kMicrosecond);
 
