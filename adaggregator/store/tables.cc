@@ -29,7 +29,7 @@ apps::sink::StoreSpec SpecOf(const DataSetOptions& options,
 
 // Such as "./data" or "./data under --table spring".
 std::string Describe(const DataSetOptions& options) {
-  const std::string address = Displayable(options.db.address);
+  std::string address = Displayable(options.db.address);
   if (options.table == DataSetOptions().table) return address;
   return absl::StrCat(address, " under --table ", Displayable(options.table));
 }
