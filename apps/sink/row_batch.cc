@@ -20,6 +20,7 @@ constexpr int64_t kMaxSingleEntries = 10'000;
 constexpr size_t kStringOverheadBytes = 128;
 
 constexpr size_t kRowsPerCall = 4096;
+constexpr size_t kMaxRememberedRows = 10'000;
 constexpr int64_t kNoMark = -1;
 
 // Counters wrap around.
@@ -84,11 +85,12 @@ void RowBatch::Clear() {
 
 absl::StatusOr<int64_t> RowBatch::Write(CallOptions call) {
   absl::StatusOr<int64_t> mutations = WriteRows(call);
+  left_before_ = std::exchange(left_now_, {});
   Clear();
   return mutations;
 }
 
-absl::StatusOr<int64_t> RowBatch::WriteRows(CallOptions call) const {
+absl::StatusOr<int64_t> RowBatch::WriteRows(CallOptions call) {
   int64_t mutations = 0;
   RowList waiting;
   for (auto next = rows_.begin(); next != rows_.end() || !waiting.empty();) {
@@ -100,61 +102,85 @@ absl::StatusOr<int64_t> RowBatch::WriteRows(CallOptions call) const {
   return mutations;
 }
 
-absl::StatusOr<RowBatch::RowList> RowBatch::TryToWrite(
-    const RowList& rows, CallOptions call, int64_t& mutations) const {
-  std::vector<std::string> keys;
-  keys.reserve(rows.size());
-  for (const Rows::value_type* row : rows) keys.push_back(row->first);
-  const auto marks = store_.rows.GetBatch(std::move(keys), MarksOf(rows), call);
-
+absl::StatusOr<RowBatch::RowList> RowBatch::TryToWrite(const RowList& rows,
+                                                       CallOptions call,
+                                                       int64_t& mutations) {
+  STOA_ASSIGN_OR_RETURN(std::vector<Marks> marks, FindMarks(rows, call));
   std::vector<RowMutation> writes;
-  RowList owners;  // Of each write.
+  std::vector<size_t> owners;  // Of each write.
   for (size_t i = 0; i < rows.size(); ++i) {
-    STOA_RETURN_IF_ERROR(marks[i].status());
-    Plan(*rows[i], marks[i]->value_or(Row()), writes);
-    owners.resize(writes.size(), rows[i]);
+    Plan(*rows[i], marks[i], writes);
+    owners.resize(writes.size(), i);
   }
 
   const auto results = store_.rows.MutateBatch(std::move(writes), call);
-  RowList changed;
+  std::vector<bool> refused(rows.size());
   for (size_t i = 0; i < results.size(); ++i) {
     STOA_RETURN_IF_ERROR(results[i].status());
     if (results[i]->applied) {
       ++mutations;
-    } else if (changed.empty() || changed.back() != owners[i]) {
-      changed.push_back(owners[i]);
+    } else {
+      refused[owners[i]] = true;
+    }
+  }
+  RowList changed;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (refused[i]) {
+      changed.push_back(rows[i]);
+    } else if (rows_.size() <= kMaxRememberedRows) {
+      left_now_[rows[i]->first] = std::move(marks[i]);
     }
   }
   return changed;
 }
 
-CellSpec RowBatch::MarksOf(const RowList& rows) const {
+absl::StatusOr<std::vector<RowBatch::Marks>> RowBatch::FindMarks(
+    const RowList& rows, CallOptions call) {
+  std::vector<Marks> marks(rows.size());
+  std::vector<std::string> keys;  // Of the rows to read,
+  std::vector<size_t> places;     // and their places in `rows`.
+  std::vector<bool> wanted(mark_names_.size());
+  for (size_t i = 0; i < rows.size(); ++i) {
+    // Extracted, so that a row which is tried again is read.
+    if (auto left = left_before_.extract(rows[i]->first)) {
+      marks[i] = std::move(left.mapped());
+    }
+    bool known = true;
+    for (const Entry& entry : rows[i]->second) {
+      if (!marks[i].try_emplace(entry.source, kNoMark).second) continue;
+      wanted[entry.source] = true;
+      known = false;
+    }
+    if (known) continue;
+    keys.push_back(rows[i]->first);
+    places.push_back(i);
+  }
+
   CellSpec cells;
-  std::vector<bool> listed(mark_names_.size());
-  for (const Rows::value_type* row : rows) {
-    for (const Entry& entry : row->second) {
-      if (listed[entry.source]) continue;
-      listed[entry.source] = true;
-      cells.columns.push_back({mark_family_, mark_names_[entry.source]});
+  for (size_t source = 0; source < wanted.size(); ++source) {
+    if (wanted[source])
+      cells.columns.push_back({mark_family_, mark_names_[source]});
+  }
+  const auto stored = store_.rows.GetBatch(std::move(keys), cells, call);
+  for (size_t i = 0; i < stored.size(); ++i) {
+    STOA_RETURN_IF_ERROR(stored[i].status());
+    if (!stored[i]->has_value()) continue;
+    for (auto& [source, mark] : marks[places[i]]) {
+      mark =
+          (*stored[i])->Int64(mark_family_, mark_names_[source]).value_or(mark);
     }
   }
-  return cells;
+  return marks;
 }
 
 // Each of a row's writes expects the marks that the one before it leaves, so
 // none can land after one that did not.
-void RowBatch::Plan(const Rows::value_type& row, const Row& stored,
+void RowBatch::Plan(const Rows::value_type& row, Marks& marks,
                     std::vector<RowMutation>& writes) const {
-  Marks marks;
   std::vector<Entry> lacking;
   lacking.reserve(row.second.size());
   for (const Entry& entry : row.second) {
-    const auto [mark, is_new] = marks.try_emplace(entry.source);
-    if (is_new) {
-      mark->second = stored.Int64(mark_family_, mark_names_[entry.source])
-                         .value_or(kNoMark);
-    }
-    if (entry.position > mark->second) lacking.push_back(entry);
+    if (entry.position > marks[entry.source]) lacking.push_back(entry);
   }
   for (absl::Span<const Entry> rest = lacking; !rest.empty();) {
     size_t size = preaggregate_ ? rest.size() : 1;

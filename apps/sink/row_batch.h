@@ -72,12 +72,14 @@ class RowBatch {
 
   void Add(Origin origin, absl::string_view row, absl::string_view column,
            bool is_set, int64_t operand);
-  absl::StatusOr<int64_t> WriteRows(CallOptions call) const;
+  absl::StatusOr<int64_t> WriteRows(CallOptions call);
   // Returns the rows that another writer changed in between.
   absl::StatusOr<RowList> TryToWrite(const RowList& rows, CallOptions call,
-                                     int64_t& mutations) const;
-  CellSpec MarksOf(const RowList& rows) const;
-  void Plan(const Rows::value_type& row, const Row& stored,
+                                     int64_t& mutations);
+  // For each row, those of at least its entries' sources.
+  absl::StatusOr<std::vector<Marks>> FindMarks(const RowList& rows,
+                                               CallOptions call);
+  void Plan(const Rows::value_type& row, Marks& marks,
             std::vector<RowMutation>& writes) const;
   RowMutation Merge(const std::string& row, absl::Span<const Entry> entries,
                     Marks& marks) const;
@@ -90,6 +92,10 @@ class RowBatch {
   std::vector<std::string> columns_;
   absl::flat_hash_map<std::string, uint32_t> column_indexes_;
   std::vector<std::string> values_;
+  // The marks that the last Write left, and this one so far. They save a live
+  // stream its reads. Marks only rise, so old ones merely fail a condition.
+  absl::flat_hash_map<std::string, Marks> left_before_;
+  absl::flat_hash_map<std::string, Marks> left_now_;
   int64_t entries_ = 0;
   size_t bytes_ = 0;  // Of rows, columns and values.
 };

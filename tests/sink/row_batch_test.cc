@@ -89,6 +89,23 @@ TEST_P(RowBatchTest, AFailedRowFailsTheBatchAndARetryIsExact) {
   EXPECT_EQ(SalesIn(store_), Expected(20));
 }
 
+TEST_P(RowBatchTest, RememberedMarksThatAnotherWriterHasMovedDoNoHarm) {
+  RowBatch ours(store_, GetParam());
+  RowBatch theirs(store_, GetParam());
+  const auto write = [](RowBatch& batch, int64_t from, int64_t to) {
+    for (int64_t position = from; position < to; ++position) {
+      batch.Increment({batch.AddSource("log"), position}, "r", "sold:sum", 1);
+    }
+    STOA_EXPECT_OK(batch.Write());
+  };
+  write(ours, 0, 10);
+  write(theirs, 0, 15);
+  write(ours, 10, 20);
+  write(theirs, 15, 18);
+  write(ours, 20, 21);
+  EXPECT_EQ(SalesIn(store_), (Cells{{"r sold:sum", "21"}}));
+}
+
 TEST_P(RowBatchTest, EditsOfOneColumnKeepTheirOrder) {
   RowBatch batch(store_, GetParam());
   const RowBatch::SourceId source = batch.AddSource("log");
