@@ -10,6 +10,7 @@
 #include "db/fs/descriptor.h"
 #include "db/fs/file_errors.h"
 #include "db/fs/path.h"
+#include "db/fs/posix_write.h"
 #include "stoa/status.h"
 
 namespace stoa {
@@ -52,13 +53,9 @@ class PosixWritableFile : public WritableFile {
   const std::string& name() const override { return name_; }
 
   absl::Status Append(absl::string_view bytes) override {
-    while (!bytes.empty()) {
-      const ssize_t count = pwrite(fd(), bytes.data(), bytes.size(), end_);
-      if (count < 0 && errno == EINTR) continue;
-      if (count < 0) return FileError(errno, "write", name_);
-      bytes.remove_prefix(count);
-      end_ += count;
-    }
+    const int error = WriteAll(fd(), end_, bytes);
+    if (error != 0) return FileError(error, "write", name_);
+    end_ += std::ssize(bytes);
     StartWriteBack();
     return absl::OkStatus();
   }
@@ -71,6 +68,8 @@ class PosixWritableFile : public WritableFile {
  protected:
   int fd() const { return fd_.get(); }
   int64_t end() const { return end_; }
+  // For bytes that went to the disk some other way.
+  void Skip(int64_t bytes) { written_back_ = end_ += bytes; }
 
  private:
   static constexpr int64_t kWriteBackBytes = 1 << 20;
@@ -79,7 +78,7 @@ class PosixWritableFile : public WritableFile {
   // writers are waiting for would queue behind it.
   void StartWriteBack() {
     const int64_t until = end_ - end_ % kWriteBackBytes;
-    if (until == written_back_) return;
+    if (until <= written_back_) return;
     // Only a hint: Sync reports what fails.
     sync_file_range(fd(), written_back_, until - written_back_,
                     SYNC_FILE_RANGE_WRITE);
@@ -96,9 +95,29 @@ class PosixWritableFile : public WritableFile {
 // before changes no metadata, so it skips the file system's journal and takes
 // less than half as long. Space from fallocate would not do: the first write to
 // each of its blocks changes metadata too.
+//
+// A large append that is likely to be synced goes past the page cache: nobody
+// will read it, and filling the cache can take longer than the disk does.
 class LogFile final : public PosixWritableFile {
  public:
   using PosixWritableFile::PosixWritableFile;
+
+  absl::Status Append(absl::string_view bytes) override {
+    if (bytes.size() >= kDirectBytes && synced_ == end() && allows_direct_) {
+      const int error =
+          WriteDirect(fd(), end() - std::ssize(last_page_), last_page_, bytes);
+      if (error == 0) {
+        Skip(std::ssize(bytes));
+        KeepLastPage(bytes);
+        return absl::OkStatus();
+      }
+      if (error != EINVAL) return FileError(error, "write", name());
+      allows_direct_ = false;
+    }
+    STOA_RETURN_IF_ERROR(PosixWritableFile::Append(bytes));
+    KeepLastPage(bytes);
+    return absl::OkStatus();
+  }
 
   absl::Status Sync() override {
     const int64_t step = end() - std::exchange(synced_, end());
@@ -120,6 +139,17 @@ class LogFile final : public PosixWritableFile {
   static constexpr int64_t kMinAheadBytes = 16 << 10;
   static constexpr int64_t kMaxAheadBytes = 512 << 10;
 
+  static constexpr size_t kDirectBytes = 256 << 10;
+
+  void KeepLastPage(absl::string_view appended) {
+    const size_t size = end() % kDirectPageBytes;
+    if (size <= appended.size()) {
+      last_page_.clear();
+      appended.remove_prefix(appended.size() - size);
+    }
+    last_page_.append(appended.data(), appended.size());
+  }
+
   void WriteZerosAhead() {
     static char zeros[kMaxAheadBytes];  // Not const, which would store them.
     const int64_t from = std::max(zeroed_, end());
@@ -132,6 +162,8 @@ class LogFile final : public PosixWritableFile {
   int64_t synced_ = 0;
   int64_t zeroed_ = 0;
   int64_t small_syncs_ = 0;
+  bool allows_direct_ = true;
+  std::string last_page_;  // What has been appended to it so far.
 };
 
 absl::Status SyncFolderAt(const std::string& path) {

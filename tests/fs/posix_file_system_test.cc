@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <random>
 
 #include "db/fs/folder_lock.h"
 #include "tests/support/status.h"
@@ -49,6 +50,28 @@ TEST(PosixFileSystemTest, OnlyALogWithManySmallSyncsGetsZerosAhead) {
   EXPECT_EQ(ZerosAfter(2, 100, /*sync=*/true), 0);
   EXPECT_EQ(ZerosAfter(10, 100'000, /*sync=*/true), 0);
   EXPECT_EQ(ZerosAfter(100, 1000, /*sync=*/false), 0);
+}
+
+// Large appends go past the page cache, and small ones through it.
+TEST(PosixFileSystemTest, ALogTakesAppendsOfAnySizeInAnyOrder) {
+  const TempFolder folder;
+  const auto fs = NewPosixFileSystem(folder.path());
+  const auto log = Must(fs->Create("log", FileUse::kLog));
+  std::mt19937 random(1);
+  std::string expected;
+  for (const size_t size : {256 << 10, 300'000, 1, 10, 5000, 100, 100, 100,
+                            300'001, 4 << 20, 7, 9'000'000, 0, 400'000, 3}) {
+    std::string piece(size, '\0');
+    for (size_t i = 0; i < size; i += 97)
+      piece[i] = static_cast<char>(random() | 1);
+    expected += piece;
+    STOA_ASSERT_OK(log->Append(piece));
+    if (size != 7) STOA_ASSERT_OK(log->Sync());
+    const std::string found = Must(ReadFile(*fs, "log"));
+    ASSERT_TRUE(found.starts_with(expected)) << size;
+    ASSERT_EQ(found.find_first_not_of('\0', expected.size()), std::string::npos)
+        << size;
+  }
 }
 
 TEST(FolderLockTest, HasOneHolderAtATime) {
