@@ -1,7 +1,7 @@
 stoa_library(apps
   PUBLIC stoa_api
   PRIVATE stoa_base stoa_node CLI11::CLI11 nlohmann_json::nlohmann_json StoaDep::gnutls
-    StoaDep::grpc StoaDep::isal StoaDep::microhttpd StoaDep::uuid)
+    StoaDep::grpc StoaDep::isal StoaDep::microhttpd StoaDep::uuid absl::synchronization)
 stoa_embed(stoa_apps stoa::apps::http::LoginTemplate http/internal/login.html)
 stoa_embed(stoa_apps stoa::apps::http::LoginAssets http/internal/login.css)
 add_library(Stoa::apps ALIAS stoa_apps)

@@ -13,6 +13,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "apps/internal/config_file.h"
+#include "apps/internal/process_tuning.h"
 #include "apps/internal/settings.h"
 #include "apps/output.h"
 #include "stoa/database.h"
@@ -374,6 +375,7 @@ Program::~Program() = default;
 
 int Program::Run(int argc, const char* const* argv) {
   OccupyClosedStandardStreams();
+  TuneProcess();
   CLI::App& app = owned_state_->app;
   absl::Status status;
   try {
