@@ -1,7 +1,5 @@
 #include "db/client/call_window.h"
 
-#include <algorithm>
-
 #include "db/base/cork.h"
 
 namespace stoa {
@@ -17,30 +15,40 @@ void CallWindow::Enter(Slot& slot) {
 }
 
 void CallWindow::Leave(Slot& slot) {
-  const MutexLock lock(mu_);
-  tickets_.Close(slot);
-  --calls_;
-  bytes_ -= slot.bytes;
-  const bool has_room =
-      calls_ == 0 || (calls_ <= max_calls_ / 2 && bytes_ <= max_bytes_ / 2);
-  if (full_ && has_room) {
-    full_ = false;
-    changed_.NotifyAll();
+  absl::InlinedVector<Drainer*, 1> drained;
+  {
+    const MutexLock lock(mu_);
+    tickets_.Close(slot);
+    --calls_;
+    bytes_ -= slot.bytes;
+    const bool has_room =
+        calls_ == 0 || (calls_ <= max_calls_ / 2 && bytes_ <= max_bytes_ / 2);
+    if (full_ && has_room) {
+      full_ = false;
+      changed_.NotifyAll();
+    }
+    while (!drainers_.empty() && drainers_[0]->end <= tickets_.oldest_open()) {
+      drained.push_back(drainers_[0]);
+      drainers_.erase(drainers_.begin());
+    }
   }
-  if (tickets_.oldest_open() >= awaited_) {
-    awaited_ = kNobody;
-    changed_.NotifyAll();
-  }
+  // A thread that woke under the lock would at once have to wait for it.
+  for (Drainer* drainer : drained) drainer->done.CountDown();
 }
 
 void CallWindow::Drain() {
-  const MutexLock lock(mu_);
-  const uint64_t end = tickets_.next();
-  ReleaseCork();
-  while (tickets_.oldest_open() < end) {
-    awaited_ = std::min(awaited_, end);
-    changed_.Wait(mu_);
+  Drainer drainer;
+  {
+    const MutexLock lock(mu_);
+    drainer.end = tickets_.next();
+    if (drainer.end <= tickets_.oldest_open()) {
+      drainer.done.CountDown();
+    } else {
+      drainers_.push_back(&drainer);
+    }
   }
+  Cork::Release();
+  drainer.done.Wait();
 }
 
 void CallWindow::ReleaseCork() {

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <limits>
 
+#include "absl/container/inlined_vector.h"
+#include "db/base/latch.h"
 #include "db/base/mutex.h"
 #include "db/client/tickets.h"
 
@@ -29,7 +31,11 @@ class CallWindow {
   void Drain() ABSL_LOCKS_EXCLUDED(mu_);
 
  private:
-  static constexpr uint64_t kNobody = std::numeric_limits<uint64_t>::max();
+  // A thread in Drain, which can go on once every ticket below `end` is closed.
+  struct Drainer {
+    uint64_t end = 0;
+    Latch done;
+  };
 
   // Sends what this thread has corked, since that may be what it waits for.
   void ReleaseCork() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mu_);
@@ -42,8 +48,7 @@ class CallWindow {
   int calls_ ABSL_GUARDED_BY(mu_) = 0;
   int64_t bytes_ ABSL_GUARDED_BY(mu_) = 0;
   bool full_ ABSL_GUARDED_BY(mu_) = false;
-  // A thread in Drain can go on once every lower ticket is closed.
-  uint64_t awaited_ ABSL_GUARDED_BY(mu_) = kNobody;
+  absl::InlinedVector<Drainer*, 1> drainers_ ABSL_GUARDED_BY(mu_);  // By `end`.
 };
 
 }  // namespace stoa
