@@ -210,10 +210,17 @@ bool IsPlainGet(const RegionView& view, const GetRequest& request) {
   for (const Column& column : spec.columns) {
     if (column.qualifier) return false;
   }
-  for (const FamilySchema& family : view.schema->table.families) {
-    if (family.ttl != absl::InfiniteDuration()) return false;
+  const std::vector<FamilySchema>& families = view.schema->table.families;
+  for (size_t i = 0; i < families.size(); ++i) {
+    const bool plain = families[i].ttl == absl::InfiniteDuration() &&
+                       !view.stores[i].MayHaveMarkersOrTags();
+    if (!plain && (spec.columns.empty() ||
+                   std::ranges::count(spec.columns, families[i].name,
+                                      &Column::family) > 0)) {
+      return false;
+    }
   }
-  return std::ranges::none_of(view.stores, &Store::MayHaveMarkersOrTags);
+  return true;
 }
 
 absl::Status ReadPlainRow(const RegionView& view, Sequence read_point,

@@ -87,8 +87,8 @@ absl::Status ReadRow(const RegionView& view, ReadPoint point,
                      std::string& out);
 
 // The short cut for the most common get: the newest cell of each column of
-// whole families, in a region that has no marker, tag or TTL. Ask after taking
-// the read point.
+// whole families that have no marker, tag or TTL. Ask after taking the read
+// point.
 bool IsPlainGet(const RegionView& view, const GetRequest& request);
 // Gives what ReadRow would. Requires IsPlainGet.
 absl::Status ReadPlainRow(const RegionView& view, Sequence read_point,

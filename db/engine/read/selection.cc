@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <tuple>
 #include <utility>
 
 #include "db/model/cell_order.h"
@@ -98,11 +97,12 @@ absl::Status SelectColumns(const RegionView& view,
   }
 
   // A whole family sorts before its columns, and makes them redundant.
-  absl::InlinedVector<const Column*, 8> sorted;
+  absl::InlinedVector<const Column*, 32> sorted;
   for (const Column& column : columns) sorted.push_back(&column);
   std::sort(sorted.begin(), sorted.end(), [](const Column* a, const Column* b) {
-    return std::tie(a->family, a->qualifier) <
-           std::tie(b->family, b->qualifier);
+    const int order = CompareBytes(a->family, b->family);
+    if (order != 0 || !b->qualifier) return order < 0;
+    return !a->qualifier || CompareBytes(*a->qualifier, *b->qualifier) < 0;
   });
   for (const Column* column : sorted) {
     if (selection.empty() || selection.back().schema->name != column->family) {
