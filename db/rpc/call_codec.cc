@@ -1,5 +1,6 @@
 #include "db/rpc/call_codec.h"
 
+#include <type_traits>
 #include <utility>
 #include <variant>
 
@@ -21,10 +22,22 @@ static_assert(static_cast<int>(ScanProgress::State::kScanDone) ==
 // The tag and the length in front of a message that is a field of another.
 constexpr int64_t kFramingBytes = 6;
 
-absl::Status Encode(const GetRequest& get, v1::GetCall& to) {
+using Gets = google::protobuf::RepeatedPtrField<v1::GetCall>;
+
+// Fills the last of `gets`. Those of one GetBatch name their columns only once.
+absl::Status Encode(const GetRequest& get, Gets& gets) {
+  v1::GetCall& to = *gets.rbegin();
   to.set_row(get.row);
   to.set_exists_only(get.exists_only);
   if (IsDefault(get.cells)) return absl::OkStatus();
+  if (const int before = gets.size() - 1; before > 0) {
+    const int shared = static_cast<int>(gets[before - 1].cells_of_get());
+    const int position = shared > 0 ? shared : before;
+    if (IsEncodedAs(get.cells, gets[position - 1].cells())) {
+      to.set_cells_of_get(position);
+      return absl::OkStatus();
+    }
+  }
   return rpc::Encode(get.cells, *to.mutable_cells());
 }
 
@@ -199,7 +212,12 @@ absl::StatusOr<int64_t> Add(const Call& call, uint64_t id,
   Message& added = *to.Add();
   added.set_id(id);
   added.set_region(call.region);
-  absl::Status status = Encode(std::get<Kind>(call.request), added);
+  absl::Status status;
+  if constexpr (std::is_same_v<Kind, GetRequest>) {
+    status = Encode(std::get<Kind>(call.request), to);
+  } else {
+    status = Encode(std::get<Kind>(call.request), added);
+  }
   if (status.ok()) {
     const auto bytes = static_cast<int64_t>(added.ByteSizeLong());
     if (bytes <= kCallBytes) return bytes + kFramingBytes;
@@ -215,6 +233,20 @@ absl::Status Take(Message& from, FilterCache& filters, Envelope& envelope,
   envelope = {from.id(), static_cast<int64_t>(from.ByteSizeLong())};
   call.region = from.region();
   return Decode(from, filters, call.request.emplace<Kind>());
+}
+
+absl::Status TakeGet(Gets& gets, int index, FilterCache& filters,
+                     Envelope& envelope, Call& call) {
+  STOA_RETURN_IF_ERROR(Take<GetRequest>(gets[index], filters, envelope, call));
+  const int64_t position = gets[index].cells_of_get();
+  if (position == 0) return absl::OkStatus();
+  if (position > index || gets[index].has_cells()) {
+    return absl::InvalidArgumentError(
+        "a get must name its cells, or an earlier get that does");
+  }
+  const v1::CellSpec& cells = gets[static_cast<int>(position - 1)].cells();
+  envelope.bytes += cells.GetCachedSize();  // Known since that get was taken.
+  return rpc::Decode(cells, filters, std::get<GetRequest>(call.request).cells);
 }
 
 }  // namespace
@@ -241,8 +273,7 @@ int CallCount(const v1::CallBatch& batch) {
 absl::Status TakeCall(v1::CallBatch& batch, int index, FilterCache& filters,
                       Envelope& envelope, Call& call) {
   if (index < batch.gets_size()) {
-    return Take<GetRequest>(*batch.mutable_gets(index), filters, envelope,
-                            call);
+    return TakeGet(*batch.mutable_gets(), index, filters, envelope, call);
   }
   index -= batch.gets_size();
   if (index < batch.writes_size()) {

@@ -23,8 +23,8 @@ struct Envelope {
   int64_t bytes = 0;  // Of the encoded call.
 };
 
-// Moves the call at `index` out of the batch. Fills `envelope` even if it
-// fails.
+// Moves the call at `index` out of the batch, after those before it. Fills
+// `envelope` even if it fails.
 absl::Status TakeCall(v1::CallBatch& batch, int index, FilterCache& filters,
                       Envelope& envelope, Call& call);
 

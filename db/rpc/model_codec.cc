@@ -111,6 +111,21 @@ bool IsDefault(const CellSpec& cells) {
          cells.time.to == kLatest && cells.filter.empty();
 }
 
+bool IsEncodedAs(const CellSpec& cells, const v1::CellSpec& encoded) {
+  const auto same = [](const Column& column, const v1::Column& other) {
+    return column.family == other.family() &&
+           (other.has_qualifier() ? column.qualifier == other.qualifier()
+                                  : !column.qualifier);
+  };
+  return cells.filter.empty() && encoded.filter().empty() &&
+         cells.versions == (encoded.has_versions() ? encoded.versions() : 1) &&
+         cells.time.from == encoded.time_from() &&
+         cells.time.to ==
+             (encoded.has_time_to() ? encoded.time_to() : kLatest) &&
+         std::equal(cells.columns.begin(), cells.columns.end(),
+                    encoded.columns().begin(), encoded.columns().end(), same);
+}
+
 absl::Status Encode(const CellSpec& cells, v1::CellSpec& to) {
   for (const Column& column : cells.columns) {
     v1::Column& added = *to.add_columns();
@@ -128,7 +143,7 @@ absl::Status Decode(const v1::CellSpec& from, FilterCache& filters,
   to.columns.reserve(from.columns_size());
   for (const v1::Column& column : from.columns()) {
     Column& added = to.columns.emplace_back(Column{column.family()});
-    if (column.has_qualifier()) added.qualifier = column.qualifier();
+    if (column.has_qualifier()) added.qualifier.emplace(column.qualifier());
   }
   if (from.has_versions()) to.versions = from.versions();
   to.time.from = from.time_from();

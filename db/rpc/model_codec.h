@@ -31,6 +31,8 @@ class FilterCache {
 absl::Status UnknownEnum(absl::string_view what, int number);
 
 bool IsDefault(const CellSpec& cells);
+// Never true of one with a filter.
+bool IsEncodedAs(const CellSpec& cells, const v1::CellSpec& encoded);
 absl::Status Encode(const CellSpec& cells, v1::CellSpec& to);
 absl::Status Decode(const v1::CellSpec& from, FilterCache& filters,
                     CellSpec& to);

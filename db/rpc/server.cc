@@ -16,6 +16,7 @@
 #include "db/client/connect.h"
 #include "db/rpc/control_service.h"
 #include "db/rpc/doorman.h"
+#include "db/rpc/health_service.h"
 #include "db/rpc/poller.h"
 #include "db/rpc/secure_grpc.h"
 #include "db/rpc/server_stream.h"
@@ -33,6 +34,17 @@ constexpr absl::Duration kDrainTime = absl::Seconds(1);
 unsigned PollerCount() {
   return std::max(1U, std::thread::hardware_concurrency() / 2);
 }
+
+// Its streams write messages that are serialized already.
+class RegionsService final : public v1::Regions::AsyncService {
+ public:
+  void Await(ServerStream& stream, Poller& poller, Continuation next) {
+    constexpr int kExchange = 0;  // The service's only method.
+    auto* queue = static_cast<grpc::ServerCompletionQueue*>(&poller.queue());
+    RequestAsyncBidiStreaming(kExchange, &stream.context(), &stream.rpc(),
+                              queue, queue, Then(std::move(next)));
+  }
+};
 
 class GrpcServer final : public Server {
  public:
@@ -75,7 +87,8 @@ class GrpcServer final : public Server {
       requires_login_);
   const std::unique_ptr<grpc::Service> tables_ =
       NewTableService(database_, doorman_);
-  v1::Regions::AsyncService regions_;
+  std::unique_ptr<grpc::Service> health_;
+  RegionsService regions_;
   std::unique_ptr<grpc::Server> server_;
   std::future<void> shutdown_;
 
@@ -99,6 +112,7 @@ absl::Status GrpcServer::Listen() {
                                                  : auth::TlsText()),
         &ports[i]);
   }
+  health_ = AddHealthService(builder);
   builder.RegisterService(control_.get());
   builder.RegisterService(tables_.get());
   builder.RegisterService(&regions_);
@@ -138,14 +152,12 @@ void GrpcServer::AwaitStream() {
                                        });
   streams_[id] = {stream, &poller};
   ServerStream& bound = *stream;
-  auto* queue = static_cast<grpc::ServerCompletionQueue*>(&poller.queue());
-  regions_.RequestExchange(
-      &bound.context(), &bound.rpc(), queue, queue,
-      Then([this, stream = std::move(stream), &poller](bool ok) {
-        if (!ok) return;
-        AwaitStream();
-        Admit(stream, poller);
-      }));
+  regions_.Await(bound, poller,
+                 [this, stream = std::move(stream), &poller](bool ok) {
+                   if (!ok) return;
+                   AwaitStream();
+                   Admit(stream, poller);
+                 });
 }
 
 void GrpcServer::Admit(std::shared_ptr<ServerStream> stream, Poller& poller) {

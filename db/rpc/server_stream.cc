@@ -2,12 +2,14 @@
 
 #include <grpcpp/impl/codegen/proto_utils.h>
 
+#include <algorithm>
 #include <utility>
 #include <variant>
 
 #include "db/base/cork.h"
 #include "db/rpc/call_codec.h"
 #include "db/rpc/poller.h"
+#include "db/rpc/reply_message.h"
 #include "db/rpc/secure_grpc.h"
 
 namespace stoa::rpc {
@@ -44,21 +46,26 @@ class ServerStream::ServedCall final : public Call {
   }
   bool NeedsPieces() const { return reply.cells.size() > PieceBytes(); }
 
-  // Adds the reply or its next piece, and returns whether that was the last.
-  bool AddTo(v1::ReplyBatch& batch) {
+  void AddTo(v1::ReplyBatch& batch) {
     v1::Reply& added = *batch.add_replies();
     added.set_id(envelope.id);
-    if (NeedsPieces()) {
-      added.set_cells(reply.cells.substr(sent_bytes_, PieceBytes()));
-      sent_bytes_ += added.cells().size();
-      added.set_bytes_to_come(reply.cells.size() - sent_bytes_);
-      if (added.bytes_to_come() > 0) return false;
-    } else {
-      added.mutable_cells()->swap(reply.cells);
-    }
+    added.mutable_cells()->swap(reply.cells);
     EncodeReply(*this, added);
-    return true;
   }
+
+  // Adds the reply for the next piece, and returns that reply's cells.
+  grpc::Slice AddPieceTo(v1::ReplyBatch& batch) {
+    if (!has_unsent()) unsent_ = ToSlice(std::move(reply.cells));
+    const size_t bytes = std::min(PieceBytes(), unsent_.size());
+    grpc::Slice piece = unsent_.sub(0, bytes);
+    unsent_ = unsent_.sub(bytes, unsent_.size());
+    v1::Reply& added = *batch.add_replies();
+    added.set_id(envelope.id);
+    added.set_bytes_to_come(unsent_.size());
+    if (!has_unsent()) EncodeReply(*this, added);
+    return piece;
+  }
+  bool has_unsent() const { return unsent_.size() > 0; }
 
   Envelope envelope;
   int64_t held_bytes = 0;
@@ -69,7 +76,7 @@ class ServerStream::ServedCall final : public Call {
   }
 
   std::shared_ptr<ServerStream> stream_;
-  size_t sent_bytes_ = 0;
+  grpc::Slice unsent_;
 };
 
 ServerStream::ServerStream(DataService& service) : service_(service) {}
@@ -80,11 +87,11 @@ void ServerStream::Start(
     absl::StatusOr<std::shared_ptr<const auth::Ticket>> ticket) {
   if (!ticket.ok()) return End(ticket.status());
   ticket_ = *std::move(ticket);
-  rpc_.Write(*replies_, Then([self = shared_from_this()](bool ok) {
-    self->greeted_ = true;
-    self->stopping_ |= !ok;
-    self->Advance();
-  }));
+  rpc_.Write(ToMessage(*replies_), Then([self = shared_from_this()](bool ok) {
+               self->greeted_ = true;
+               self->stopping_ |= !ok;
+               self->Advance();
+             }));
 }
 
 void ServerStream::Stop() {
@@ -183,17 +190,22 @@ bool ServerStream::TakeReadyCalls() {
 void ServerStream::Write() {
   if (!TakeReadyCalls()) return;
   for (const auto& call : sending_) call->AddTo(*replies_);
-  if (!in_pieces_.empty() && in_pieces_.front()->AddTo(*replies_)) {
-    sending_.push_back(std::move(in_pieces_.front()));
-    in_pieces_.pop_front();
+  grpc::Slice piece;
+  if (!in_pieces_.empty()) {
+    piece = in_pieces_.front()->AddPieceTo(*replies_);
+    if (!in_pieces_.front()->has_unsent()) {
+      sending_.push_back(std::move(in_pieces_.front()));
+      in_pieces_.pop_front();
+    }
   }
-  rpc_.Write(*replies_, Then([self = shared_from_this()](bool ok) {
-    self->OnWritten(ok);
-  }));
+  const grpc::ByteBuffer message = ToMessage(*replies_, std::move(piece));
+  replies_.Recycle(replies_->GetCachedSize());
+  rpc_.Write(message, Then([self = shared_from_this()](bool ok) {
+               self->OnWritten(ok);
+             }));
 }
 
 void ServerStream::OnWritten(bool ok) {
-  replies_.Recycle(replies_->GetCachedSize());
   int64_t bytes = 0;
   for (const auto& call : sending_) bytes += call->held_bytes;
   held_bytes_ -= bytes;

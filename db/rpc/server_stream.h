@@ -2,6 +2,7 @@
 
 #include <grpcpp/server_context.h>
 #include <grpcpp/support/async_stream.h>
+#include <grpcpp/support/byte_buffer.h>
 
 #include <atomic>
 #include <cstdint>
@@ -24,7 +25,7 @@ namespace stoa::rpc {
 // message is on its way already. Its operations and calls keep it alive.
 class ServerStream : public std::enable_shared_from_this<ServerStream> {
  public:
-  using Rpc = grpc::ServerAsyncReaderWriter<v1::ReplyBatch, v1::CallBatch>;
+  using Rpc = grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, v1::CallBatch>;
 
   explicit ServerStream(DataService& service);
   ~ServerStream();

@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "db/model/cell_codec.h"
+#include "db/rpc/call_codec.h"
 #include "tests/rpc/fixture.h"
 #include "tests/support/status.h"
 
@@ -84,6 +85,42 @@ TEST_F(CallsTest, Get) {
     EXPECT_EQ(Fields(got.cells), Fields(sent.cells));
     EXPECT_EQ(got.exists_only, sent.exists_only);
   }
+}
+
+TEST_F(CallsTest, GetsOfOneMessageShareOnlyCellsThatAreTheSame) {
+  const std::vector<Column> columns = {{"f"}, {"g", ""}};
+  const std::vector<CellSpec> specs = {{columns},
+                                       {columns},
+                                       {columns},
+                                       {{{"f", ""}, {"g", ""}}},
+                                       {{{"f"}}},
+                                       {},
+                                       {columns},
+                                       {columns, 2},
+                                       {columns, 2},
+                                       {columns, 2, {1}},
+                                       {columns, 2, {1, 9}},
+                                       {columns, 2, {1, 9}, SomeFilter()},
+                                       {columns, 2, {1, 9}}};
+  v1::CallBatch batch;
+  for (const CellSpec& spec : specs) {
+    TestCall call;
+    call.request = GetRequest{"row", spec};
+    STOA_ASSERT_OK(rpc::AddCall(call, 0, batch).status());
+  }
+  EXPECT_EQ(std::ranges::count_if(batch.gets(), &v1::GetCall::cells_of_get), 3);
+  batch.add_gets()->set_cells_of_get(specs.size() + 1);  // Its own.
+
+  rpc::FilterCache filters;
+  rpc::Envelope envelope;
+  TestCall call;
+  int index = 0;
+  for (const CellSpec& spec : specs) {
+    STOA_ASSERT_OK(rpc::TakeCall(batch, index++, filters, envelope, call));
+    EXPECT_EQ(Fields(std::get<GetRequest>(call.request).cells), Fields(spec));
+  }
+  EXPECT_TRUE(absl::IsInvalidArgument(
+      rpc::TakeCall(batch, index, filters, envelope, call)));
 }
 
 TEST_F(CallsTest, Write) {

@@ -1,15 +1,20 @@
-// A gRPC server that is not ours, or breaks the protocol.
+// A gRPC server that is not ours, or breaks the protocol; and a foreign client.
 
+#include <grpcpp/create_channel.h>
+#include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 #include <gtest/gtest.h>
 
+#include <future>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "db/rpc/remote_transport.h"
 #include "stoa/v1/services.grpc.pb.h"
+#include "tests/rpc/fixture.h"
 #include "tests/support/status.h"
 
 namespace stoa::test {
@@ -69,6 +74,29 @@ TEST_F(ForeignPeerTest, AReplyToNoCallEndsTheStream) {
   const Reply reply = CallAndWait(client->MetaServer(), 1, GetRequest{});
   EXPECT_EQ(reply.outcome, Outcome::kLost);
   STOA_EXPECT_ERROR(reply.status, kUnavailable, "answers no call");
+}
+
+using ForeignClientTest = RpcTest;
+
+TEST_F(ForeignClientTest, AsksForTheServersHealth) {
+  grpc::GenericStub stub(grpc::CreateChannel(
+      server->endpoints()[0].Uri(), grpc::InsecureChannelCredentials()));
+  // Returns the reply's bytes, or the code of an error.
+  const auto check = [&](const std::string& request) {
+    grpc::ClientContext context;
+    grpc::Slice bytes(request);
+    const grpc::ByteBuffer sent(&bytes, 1);
+    grpc::ByteBuffer reply;
+    std::promise<grpc::Status> done;
+    stub.UnaryCall(&context, "/grpc.health.v1.Health/Check", {}, &sent, &reply,
+                   [&](const grpc::Status& status) { done.set_value(status); });
+    const grpc::Status status = done.get_future().get();
+    if (!status.ok()) return std::to_string(status.error_code());
+    EXPECT_TRUE(reply.DumpToSingleSlice(&bytes).ok());
+    return std::string(bytes.begin(), bytes.end());
+  };
+  EXPECT_EQ(check(""), "\x08\x01");  // SERVING
+  EXPECT_EQ(check("\x0A\x01x"), std::to_string(grpc::StatusCode::NOT_FOUND));
 }
 
 }  // namespace
