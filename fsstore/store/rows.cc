@@ -132,6 +132,8 @@ const CellSpec& NodeCells(NodeType type) {
     ForEachColumn([&](absl::string_view column, auto, Cells) {
       cells.columns.push_back({kMeta, std::string(column)});
     });
+    // As the server needs them.
+    std::ranges::sort(cells.columns, {}, &Column::qualifier);
     return cells;
   }();
   return type == NodeType::kFile ? whole_family : named;

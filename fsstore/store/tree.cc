@@ -198,11 +198,14 @@ absl::StatusOr<std::vector<Node>> Tree::FollowHints(
       guessed.push_back(rows::Key(folder));
     }
   }
-  CellSpec cells = rows::NodeCells();
+  std::optional<CellSpec> with_entry;
   if (guessed.size() <= keys.size()) {
-    cells.columns.push_back(rows::EntryColumn(keys[guessed.size() - 1]));
+    auto& columns = with_entry.emplace(rows::NodeCells()).columns;
+    columns.insert(columns.begin(),
+                   rows::EntryColumn(keys[guessed.size() - 1]));
   }
-  const auto found = table_.GetBatch(std::move(guessed), cells);
+  const auto found = table_.GetBatch(
+      std::move(guessed), with_entry ? *with_entry : rows::NodeCells());
   std::vector<Node> nodes;
   nodes.reserve(keys.size() + 1);
   for (const auto& row : found) {
