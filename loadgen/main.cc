@@ -1,6 +1,7 @@
 #include "apps/program.h"
 #include "loadgen/compare/ad_workloads.h"
 #include "loadgen/compare/command.h"
+#include "loadgen/compare/file_driver.h"
 #include "loadgen/events/command.h"
 #include "loadgen/run/commands.h"
 
@@ -14,5 +15,6 @@ int main(int argc, char** argv) {
   stoa::loadgen::AddAdWorkloads(run);
   stoa::loadgen::AddCompareCommand(program);
   stoa::loadgen::AddDriveCommand(program);
+  stoa::loadgen::AddDriveFilesCommand(program);
   return program.Run(argc, argv);
 }

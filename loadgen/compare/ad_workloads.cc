@@ -198,7 +198,9 @@ absl::Status StartJavaConsumer(Side& side, const AdRig& rig, const Terms& terms,
 
 }  // namespace
 
-absl::StatusOr<Result> HoldAdCounts(const Peer& peer, const Terms& terms) {
+absl::StatusOr<std::vector<Result>> HoldAdCounts(const Peer& peer,
+                                                 const Terms& terms) {
+  Announce("measuring", "ad-counts");
   const AdStream stream = {.events = kEventsPerRecord * terms.records};
   AdRig rig;
   STOA_RETURN_IF_ERROR(rig.Start(terms.folder, terms.memory.bytes));
@@ -221,7 +223,7 @@ absl::StatusOr<Result> HoldAdCounts(const Peer& peer, const Terms& terms) {
       result.peer.rates.push_back(rate);
     }
   }
-  return result;
+  return std::vector{result};
 }
 
 void AddAdWorkloads(apps::Command& run) {

@@ -12,10 +12,6 @@
 namespace stoa::loadgen {
 namespace {
 
-void Announce(absl::string_view step, absl::string_view subject) {
-  std::cerr << absl::StrCat(step, " ", subject, "\n");
-}
-
 class Comparison {
  public:
   Comparison(const Peer& peer, const Terms& terms)
@@ -129,21 +125,24 @@ class Comparison {
 
 }  // namespace
 
+void Announce(absl::string_view step, absl::string_view subject) {
+  std::cerr << absl::StrCat(step, " ", subject, "\n");
+}
+
 absl::StatusOr<std::vector<Result>> Compare(const Peer& peer,
                                             const Terms& terms) {
-  Peer shared = peer;  // With the contests that share their servers.
-  std::erase_if(shared.contests,
-                [](const Contest& one) { return one.hold != nullptr; });
   std::vector<Result> results;
-  if (!shared.contests.empty()) {
-    STOA_ASSIGN_OR_RETURN(results, Comparison(shared, terms).Run());
-  }
-  for (const Contest& contest : peer.contests) {
-    if (contest.hold == nullptr) continue;
-    Announce("measuring", contest.workload);
-    absl::StatusOr<Result> result = contest.hold(peer, terms);
-    STOA_RETURN_IF_ERROR(WithContext(result.status(), contest.workload));
-    results.push_back(*std::move(result));
+  for (auto next = peer.contests.begin(); next != peer.contests.end();) {
+    const auto hold = next->hold;
+    Peer part = peer;
+    part.contests.clear();
+    while (next != peer.contests.end() && next->hold == hold) {
+      part.contests.push_back(*next++);
+    }
+    STOA_ASSIGN_OR_RETURN(
+        const std::vector<Result> held,
+        hold != nullptr ? hold(part, terms) : Comparison(part, terms).Run());
+    results.insert(results.end(), held.begin(), held.end());
   }
   return results;
 }

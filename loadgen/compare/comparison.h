@@ -24,6 +24,9 @@ struct Terms {
   uint64_t seed = 1;
 };
 
+// Prints a line such as "measuring get" on standard error.
+void Announce(absl::string_view step, absl::string_view subject);
+
 // Starts both sides and runs each of the peer's contests. Says what it is doing
 // on standard error.
 absl::StatusOr<std::vector<Result>> Compare(const Peer& peer,

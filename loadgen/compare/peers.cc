@@ -1,10 +1,13 @@
 #include "loadgen/compare/peers.h"
 
+#include <algorithm>
 #include <filesystem>
+#include <iterator>
 #include <string>
 
 #include "absl/strings/str_cat.h"
 #include "loadgen/compare/ad_workloads.h"
+#include "loadgen/compare/file_contests.h"
 #include "stoa/status.h"
 
 namespace stoa::loadgen {
@@ -95,16 +98,18 @@ Peer HBase() {
   const std::vector<Callers> counting = {{.threads = 4, .in_flight = 256},
                                          {.threads = 16, .in_flight = 256},
                                          {.threads = 32}};
-  return {.name = "hbase",
-          .start_peer = StartHBase,
-          .start_stoa = StartStoaServer,
-          .warm_up_seconds = 60,
-          .contests = {{"get", async, batches},
-                       {"put", async, batches},
-                       {"increment-hot", async, counting},
-                       {"increment-spread", async, counting},
-                       {"ycsb-a", async, batches},
-                       {.workload = "ad-counts", .hold = HoldAdCounts}}};
+  Peer peer = {.name = "hbase",
+               .start_peer = StartHBase,
+               .start_stoa = StartStoaServer,
+               .warm_up_seconds = 60,
+               .contests = {{"get", async, batches},
+                            {"put", async, batches},
+                            {"increment-hot", async, counting},
+                            {"increment-spread", async, counting},
+                            {"ycsb-a", async, batches},
+                            {.workload = "ad-counts", .hold = HoldAdCounts}}};
+  std::ranges::copy(FileContests(), std::back_inserter(peer.contests));
+  return peer;
 }
 
 Peer RocksDb() {

@@ -21,8 +21,10 @@ struct Contest {
   Callers stoa;
   // The peer gets whichever of these is fastest in a trial.
   std::vector<Callers> peer;
-  // If set, this holds the whole contest, on servers of its own.
-  absl::StatusOr<Result> (*hold)(const Peer&, const Terms&) = nullptr;
+  // If set, this holds the contest on servers of its own. Neighbours that have
+  // the same one come to it together, as all of the peer's contests.
+  absl::StatusOr<std::vector<Result>> (*hold)(const Peer&,
+                                              const Terms&) = nullptr;
 };
 
 // A system to compare with, and the terms on which Stoa meets it.

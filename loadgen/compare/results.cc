@@ -33,6 +33,14 @@ std::string FormatText(absl::string_view peer,
     }
     absl::StrAppendFormat(&text, " %6.2fx  %s\n", result.Ratio(),
                           Describe(result.peer.callers));
+    if (!result.disk.rates.empty()) {
+      absl::StrAppendFormat(
+          &text,
+          "  (Stoa's server stored %.0f MB/s, %.0f%% of the disk's %.0f)\n",
+          result.stored.Median(),
+          100 * result.stored.Median() / result.disk.Median(),
+          result.disk.Median());
+    }
     if (result.stoa.peak_bytes > 0) {
       absl::StrAppendFormat(&text, "  (Stoa's client held at most %d MB)\n",
                             result.stoa.peak_bytes >> 20);
@@ -60,6 +68,11 @@ std::string FormatJson(absl::string_view peer,
     };
     add("stoa", result.stoa);
     add("peer", result.peer);
+    if (!result.disk.rates.empty()) {
+      row["stoa_stored"] = result.stored.Median();
+      row["disk"] = result.disk.Median();
+      row["disk_rounds"] = result.disk.rates;
+    }
     list.push_back(row);
   }
   return list.dump(/*indent=*/2) + "\n";

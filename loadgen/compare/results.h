@@ -26,6 +26,10 @@ struct Result {
   Workload workload;
   Score stoa;
   Score peer;
+  // If measured, in MB/s: what Stoa's server sent to the disk, and what the
+  // disk takes from a plain writer.
+  Score stored;
+  Score disk;
 
   double Ratio() const { return stoa.Median() / peer.Median(); }
 };

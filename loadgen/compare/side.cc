@@ -94,6 +94,16 @@ absl::StatusOr<double> Side::Ask(const Request& request) {
   return absl::InternalError(absl::StrCat("a driver answered '", answer, "'"));
 }
 
+int64_t Side::StoredBytes() const {
+  if (!server_) return 0;
+  std::ifstream counts(absl::StrFormat("/proc/%d/io", server_->pid()));
+  int64_t count = 0;
+  for (std::string name; counts >> name >> count;) {
+    if (name == "write_bytes:") return count;
+  }
+  return 0;
+}
+
 void Side::SignalAll(int signal) const {
   if (server_) {
     server_->Signal(signal);

@@ -36,6 +36,9 @@ class Side {
   // Returns the driver's answer. A stop signal makes any wait CANCELLED.
   absl::StatusOr<double> Ask(const Request& request);
 
+  // What the server's process has written to files so far; 0 if unknown.
+  int64_t StoredBytes() const;
+
  private:
   void SignalAll(int signal) const;
 

@@ -18,10 +18,12 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Request::Step, {{Request::Step::kLoad, "load"},
 
 namespace {
 
-absl::StatusOr<Request> ParseRequest(const std::string& line) try {
+absl::StatusOr<Request> ParseRequest(const std::string& line,
+                                     absl::Span<const Workload> workloads) try {
   const auto json = nlohmann::json::parse(line);
-  STOA_ASSIGN_OR_RETURN(Workload workload,
-                        FindWorkload(json.at("workload").get<std::string>()));
+  STOA_ASSIGN_OR_RETURN(
+      Workload workload,
+      FindWorkload(json.at("workload").get<std::string>(), workloads));
   workload.dataset.records = json.at("records");
   return Request{json.at("step"),
                  workload,
@@ -85,23 +87,32 @@ void AddRequestsOption(apps::Command& command, std::string& pipe) {
       .Required();
 }
 
-absl::Status ServeRequests(const std::string& pipe, const StoreLoader& load) {
+absl::Status AnswerRequests(
+    const std::string& pipe, absl::Span<const Workload> workloads,
+    absl::FunctionRef<absl::StatusOr<double>(const Request&)> answer) {
   std::ifstream requests(pipe);
   if (!requests) return absl::ErrnoToStatus(errno, "cannot read " + pipe);
   STOA_RETURN_IF_ERROR(apps::PrintReady());
-  std::map<std::string, std::unique_ptr<Store>> stores;  // By table.
   for (std::string line; std::getline(requests, line);) {
-    STOA_ASSIGN_OR_RETURN(const Request request, ParseRequest(line));
+    STOA_ASSIGN_OR_RETURN(const Request request, ParseRequest(line, workloads));
+    STOA_ASSIGN_OR_RETURN(const double rate, answer(request));
+    STOA_RETURN_IF_ERROR(apps::Print(absl::StrFormat("%f\n", rate)));
+    STOA_RETURN_IF_ERROR(apps::FlushOutput());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ServeRequests(const std::string& pipe, const StoreLoader& load) {
+  std::map<std::string, std::unique_ptr<Store>> stores;  // By table.
+  const auto answer = [&](const Request& request) -> absl::StatusOr<double> {
     std::unique_ptr<Store>& store =
         stores[request.workload.dataset.TableName()];
     if (store == nullptr) {
       STOA_ASSIGN_OR_RETURN(store, load(request.workload.dataset));
     }
-    STOA_ASSIGN_OR_RETURN(const double rate, Answer(*store, request));
-    STOA_RETURN_IF_ERROR(apps::Print(absl::StrFormat("%f\n", rate)));
-    STOA_RETURN_IF_ERROR(apps::FlushOutput());
-  }
-  return absl::OkStatus();
+    return Answer(*store, request);
+  };
+  return AnswerRequests(pipe, AllWorkloads(), answer);
 }
 
 }  // namespace stoa::loadgen

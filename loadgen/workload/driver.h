@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "apps/program.h"
@@ -41,6 +42,10 @@ using StoreLoader =
 void AddRequestsOption(apps::Command& command, std::string& pipe);
 
 // Acts as a driver until the pipe is closed.
+absl::Status AnswerRequests(
+    const std::string& pipe, absl::Span<const Workload> workloads,
+    absl::FunctionRef<absl::StatusOr<double>(const Request&)> answer);
+// The same, for AllWorkloads.
 absl::Status ServeRequests(const std::string& pipe, const StoreLoader& load);
 
 }  // namespace stoa::loadgen

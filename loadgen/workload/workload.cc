@@ -64,8 +64,9 @@ std::vector<uint64_t> LastKeys(int64_t records) {
 
 absl::Span<const Workload> AllWorkloads() { return kWorkloads; }
 
-absl::StatusOr<Workload> FindWorkload(absl::string_view name) {
-  for (const Workload& workload : kWorkloads) {
+absl::StatusOr<Workload> FindWorkload(absl::string_view name,
+                                      absl::Span<const Workload> among) {
+  for (const Workload& workload : among) {
     if (workload.name == name) return workload;
   }
   return absl::NotFoundError(absl::StrCat("no workload is named '", name, "'"));

@@ -31,17 +31,20 @@ struct Workload {
   absl::string_view help;
   Dataset dataset;
   Mix mix;
-  bool zipfian = false;  // Otherwise each record is as likely as any other.
+  bool zipfian = false;   // Otherwise each record is as likely as any other.
+  bool in_bytes = false;  // Its rate counts the bytes of its values.
 
   // What its rate counts.
   absl::string_view unit() const {
+    if (in_bytes) return "MB/s";
     return mix.full_scan > 0 ? "rows/s" : "ops/s";
   }
 };
 
 // With their default sizes.
 absl::Span<const Workload> AllWorkloads();
-absl::StatusOr<Workload> FindWorkload(absl::string_view name);
+absl::StatusOr<Workload> FindWorkload(
+    absl::string_view name, absl::Span<const Workload> among = AllWorkloads());
 
 struct Operation {
   enum class Kind : uint8_t { kGet, kPut, kIncrement, kShortScan, kFullScan };

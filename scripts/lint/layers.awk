@@ -26,6 +26,7 @@ function objection(file, header) {
     if (top(header) == "db" && layer(header) && layer(header) <= layer(file)) return ""
     return "a folder of db/ includes only the folders before it in db/CMakeLists.txt"
   }
+  if (file ~ /^loadgen\/compare\// && header ~ /^fsstore\/store\//) return ""
   if (top(header) == top(file) || top(header) == "apps") return ""
   return "a service includes only its own headers, apps/ and stoa/"
 }

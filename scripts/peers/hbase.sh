@@ -10,6 +10,8 @@ start_hbase() { # PORT TUNED HEAP
   if $tuned; then
     server_jvm=("-Xms${heap:-6g}" "-Xmx${heap:-6g}" -XX:+UseParallelGC)
     settings+=(-Dhbase.regionserver.handler.count=16)
+    # Lets a driver have old logs and files deleted at once.
+    settings+=(-Dhbase.master.logcleaner.ttl=0 -Dhbase.master.hfilecleaner.ttl=0)
   fi
 
   # HBase keeps nothing lasting here, and would wait for the sessions of an earlier run to expire.

@@ -49,6 +49,8 @@ std::vector<std::string> CompareWith(
                      row["stoa"].get<double>() / row["peer"].get<double>());
     EXPECT_EQ(row["stoa_rounds"].size(), 2);
     EXPECT_EQ(row["peer_rounds"].size(), 2);
+    EXPECT_EQ(row.value("disk", 0.0) > 0,
+              absl::StartsWith(workloads.back(), "file-write"));
   }
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
   return workloads;
@@ -84,6 +86,12 @@ TEST_F(RocksDbTest, ASignalEndsTheComparisonAndLeavesNoData) {
 TEST(JvmHBaseTest, Compare) {
   const std::vector<std::string> workloads = {"get", "put", "increment-hot",
                                               "increment-spread", "ycsb-a"};
+  EXPECT_EQ(CompareWith("hbase", workloads), workloads);
+}
+
+TEST(JvmHBaseTest, CompareFiles) {
+  const std::vector<std::string> workloads = {"file-stat", "file-list",
+                                              "file-read-1m", "file-write-1m"};
   EXPECT_EQ(CompareWith("hbase", workloads), workloads);
 }
 
