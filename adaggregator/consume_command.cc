@@ -51,7 +51,7 @@ absl::Status Run(const ConsumeCommand& command) {
   apps::sink::ConsumeOptions options = command.consume;
   STOA_ASSIGN_OR_RETURN(options.settings, command.settings.Read());
   options.topics = reader.topics();
-  options.decoder_options = reader.ToString();
+  options.decoder_options = reader.Options();
   options.go_on_command = ResumeCommand(counting.data);
   options.preaggregate = !counting.no_preaggregate;
   const auto read = [&reader](const apps::sink::Record& record) {
@@ -66,12 +66,17 @@ absl::Status Run(const ConsumeCommand& command) {
   }
 
   apps::CatchStopSignals();
-  STOA_ASSIGN_OR_RETURN(const Tables tables,
-                        Tables::Open(counting.data, apps::Access::kLongRunning,
-                                     counting.align_to));
+  constexpr apps::Access kAccess = apps::Access::kLongRunning;
   STOA_ASSIGN_OR_RETURN(
-      const auto fronts,
-      Fronts::Start(tables.database, counting.data, command.listen));
+      const Database database,
+      Tables::OpenDatabase(counting.data, kAccess, counting.align_to));
+  // First, so that an address that is refused leaves no data set behind.
+  STOA_ASSIGN_OR_RETURN(const auto fronts,
+                        Fronts::Start(database, counting.data, command.listen));
+  STOA_ASSIGN_OR_RETURN(
+      const Tables tables,
+      Tables::Open(database, counting.data, kAccess, counting.align_to));
+  if (fronts != nullptr) STOA_RETURN_IF_ERROR(fronts->PrintReady());
   const absl::StatusOr<apps::sink::Summary> summary =
       apps::sink::Consume(tables, CountEvents(tables, read), options);
   if (!summary.ok()) return WithTypeHint(summary.status());
@@ -95,6 +100,10 @@ void AddConsumeCommand(apps::Command& program) {
       .ValueName("G");
   command.Flag("--until-caught-up", consume.until_caught_up,
                "End once what the topics hold now is counted");
+  command
+      .Flag("--new-options", consume.new_options,
+            "Go on with other event options than a topic was counted with")
+      .CommandLineOnly();
   options.settings.AddTo(command);
   options.counting.AddTo(command);
   AddFrontOptions(command, options.listen);

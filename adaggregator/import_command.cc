@@ -44,14 +44,16 @@ std::string ScopeOf(const MappingOptions& mapping) {
 
 absl::Status Count(const Tables& tables, EventFile& file,
                    const Mapping& mapping, const ImportCommand& command) {
-  const absl::StatusOr<apps::sink::Summary> summary = apps::sink::Import(
-      tables, file,
-      CountEvents(tables,
-                  [&file](const auto& /*last*/) { return file.Decode(); }),
-      {.decoder_options = mapping.ToString(),
-       .scope = ScopeOf(mapping.options()),
-       .as_new = command.as_new,
-       .preaggregate = !command.counting.no_preaggregate});
+  const absl::StatusOr<apps::sink::Summary> summary =
+      apps::sink::Import(tables, file,
+                         CountEvents(tables,
+                                     [&file](const apps::sink::Record& last) {
+                                       return file.Decode(last.written_by);
+                                     }),
+                         {.decoder_options = mapping.ToString(),
+                          .scope = ScopeOf(mapping.options()),
+                          .as_new = command.as_new,
+                          .preaggregate = !command.counting.no_preaggregate});
   if (!summary.ok()) return WithTypeHint(summary.status());
   STOA_RETURN_IF_ERROR(apps::Print(
       absl::StrCat(file.text_file().name(), ": ", Describe(*summary), "\n")));

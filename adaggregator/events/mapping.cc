@@ -42,7 +42,8 @@ std::vector<std::string> TypeValues(const std::vector<std::string>& given,
   return values;
 }
 
-// An error continues a sentence about the campaign.
+}  // namespace
+
 absl::Status CheckCampaign(absl::string_view campaign) {
   if (campaign.empty()) return absl::InvalidArgumentError("is empty");
   if (campaign.size() > kMaxCampaignBytes) {
@@ -55,8 +56,6 @@ absl::Status CheckCampaign(absl::string_view campaign) {
   }
   return absl::OkStatus();
 }
-
-}  // namespace
 
 bool IsTypeName(absl::string_view text) { return IsOneOf(text, kTypes); }
 
@@ -144,7 +143,8 @@ Mapping::Mapping(MappingOptions options, TimeParser times)
   }
 }
 
-absl::StatusOr<Event> Mapping::Interpret(FieldValues values) const {
+absl::StatusOr<Event> Mapping::Interpret(FieldValues values,
+                                         absl::Time written_by) const {
   for (absl::string_view& value : values) {
     value = absl::StripAsciiWhitespace(value);
   }
@@ -158,7 +158,8 @@ absl::StatusOr<Event> Mapping::Interpret(FieldValues values) const {
     return BadField(kCampaignField, event.campaign, valid.message());
   }
 
-  const absl::StatusOr<int64_t> time = times_.Parse(values[kTimeField]);
+  const absl::StatusOr<int64_t> time =
+      times_.Parse(values[kTimeField], written_by);
   if (!time.ok()) {
     return BadField(kTimeField, values[kTimeField], time.status().message());
   }

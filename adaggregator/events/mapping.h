@@ -46,6 +46,9 @@ struct MappingOptions {
   bool no_header = false;
 };
 
+// Takes a Canonical name. An error continues a sentence about it.
+absl::Status CheckCampaign(absl::string_view campaign);
+
 // Whether it is "impression" or "click", in any letter case.
 bool IsTypeName(absl::string_view text);
 
@@ -61,7 +64,9 @@ class Mapping {
   const TimeParser& times() const { return times_; }
 
   // An error names the field, its value and what is wrong with it.
-  absl::StatusOr<Event> Interpret(FieldValues values) const;
+  // `written_by` is as for TimeParser::Parse.
+  absl::StatusOr<Event> Interpret(FieldValues values,
+                                  absl::Time written_by) const;
 
   // The options, as they would be typed.
   std::string ToString() const;

@@ -24,7 +24,9 @@ constexpr size_t kMaxTimeBytes = 100;
 constexpr int kNoOffset = 1 << 30;
 // 1980. From here to kEndOfTime, no two units of an epoch number overlap.
 constexpr int64_t kFirstEpochSeconds = 315'532'800;
-constexpr int64_t kYearSeconds = 366 * 24 * kHourSeconds;
+constexpr absl::Duration kYear = absl::Hours(366 * 24);
+// As ns these are times before 2002, and as the ticks of .NET or Windows today.
+constexpr int64_t kFirstOf18Digits = 100'000'000'000'000'000;
 
 struct Spelling {
   const char* format;
@@ -236,6 +238,34 @@ bool LooksLikeDateAndHour(int64_t number) {
          day <= 31 && number % 100 < 24;
 }
 
+absl::StatusOr<int64_t> FromEpochNumber(int64_t number, absl::Time written_by) {
+  constexpr absl::string_view kHint =
+      "; for other numbers give --time-format, such as '%Y%m%d%H%M%S' or '%s'";
+  int64_t seconds = number;
+  while (seconds >= kEndOfTime) seconds /= 1000;
+  const bool far_ahead = absl::FromUnixSeconds(seconds) > written_by + kYear;
+  if ((far_ahead || written_by == absl::InfiniteFuture()) &&
+      LooksLikeDateAndHour(number)) {
+    return Problem(
+        "may be a date or epoch seconds; give --time-format '%Y%m%d%H' or "
+        "'%s'");
+  }
+  if (seconds < kFirstEpochSeconds) {
+    return Problem(absl::StrCat(
+        "is not an epoch time from 1980 to 2099 in seconds, ms, us or ns",
+        kHint));
+  }
+  if (number >= kFirstOf18Digits && number < 10 * kFirstOf18Digits) {
+    return Problem(
+        absl::StrCat("has 18 digits, like the ticks of .NET, and is not taken "
+                     "for an epoch time",
+                     kHint));
+  }
+  if (!far_ahead) return seconds;
+  return Problem(absl::StrCat("would be ", FormatTime(seconds),
+                              " as an epoch time, over a year ahead", kHint));
+}
+
 }  // namespace
 
 std::string FormatTime(int64_t seconds) {
@@ -257,23 +287,22 @@ absl::StatusOr<absl::TimeZone> LoadZone(const std::string& name,
                               "; give one such as Europe/Berlin or +05:30"));
 }
 
-absl::StatusOr<TimeParser> TimeParser::Create(TimeOptions options,
-                                              absl::Time now) {
+absl::StatusOr<TimeParser> TimeParser::Create(TimeOptions options) {
   STOA_RETURN_IF_ERROR(
       WithContext(CheckFormat(options.format),
                   absl::StrCat("--time-format ", Quoted(options.format))));
   STOA_ASSIGN_OR_RETURN(const absl::TimeZone zone,
                         LoadZone(options.zone, "--time-zone"));
-  return TimeParser(std::move(options), zone, now);
+  return TimeParser(std::move(options), zone);
 }
 
-TimeParser::TimeParser(TimeOptions options, absl::TimeZone zone, absl::Time now)
-    : options_(std::move(options)),
-      zone_(zone),
-      now_seconds_(absl::ToUnixSeconds(now)) {}
+TimeParser::TimeParser(TimeOptions options, absl::TimeZone zone)
+    : options_(std::move(options)), zone_(zone) {}
 
-absl::StatusOr<int64_t> TimeParser::Parse(absl::string_view text) const {
-  STOA_ASSIGN_OR_RETURN(const int64_t seconds, ParseUnchecked(text));
+absl::StatusOr<int64_t> TimeParser::Parse(absl::string_view text,
+                                          absl::Time written_by) const {
+  STOA_ASSIGN_OR_RETURN(const int64_t seconds,
+                        ParseUnchecked(text, written_by));
   if (seconds < 0 || seconds >= kEndOfTime) {
     return Problem("is not in the years 1970 to 2099");
   }
@@ -281,13 +310,14 @@ absl::StatusOr<int64_t> TimeParser::Parse(absl::string_view text) const {
 }
 
 absl::StatusOr<int64_t> TimeParser::ParseUnchecked(
-    absl::string_view text) const {
+    absl::string_view text, absl::Time written_by) const {
   if (IsEpochFormat(options_.format)) {
     if (const auto number = WholePart(text)) return *number;
     return Problem("is not a number of seconds");
   }
   if (options_.format.empty()) {
-    if (const auto number = WholePart(text)) return FromEpochNumber(*number);
+    if (const auto number = WholePart(text))
+      return FromEpochNumber(*number, written_by);
   }
   if (text.size() > kMaxTimeBytes || absl::StrContains(text, '\0')) {
     return Problem("is not a time");
@@ -300,20 +330,6 @@ absl::StatusOr<int64_t> TimeParser::ParseUnchecked(
           ? ReadUsualSpelling(terminated, options_.allow_date_alone)
           : ReadFormat(terminated, options_.format));
   return ToSeconds(time, zone_);
-}
-
-absl::StatusOr<int64_t> TimeParser::FromEpochNumber(int64_t number) const {
-  if (number > now_seconds_ + kYearSeconds && LooksLikeDateAndHour(number)) {
-    return Problem(
-        "may be a date or epoch seconds; give --time-format '%Y%m%d%H' or "
-        "'%s'");
-  }
-  for (; number >= kFirstEpochSeconds; number /= 1000) {
-    if (number < kEndOfTime) return number;
-  }
-  return Problem(
-      "is not an epoch time from 1980 to 2099 in seconds, ms, us or ns; for "
-      "other numbers give --time-format, such as '%Y%m%d%H%M%S' or '%s'");
 }
 
 }  // namespace stoa::ads

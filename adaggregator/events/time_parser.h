@@ -30,23 +30,23 @@ struct TimeOptions {
 // Reads times, and refuses each that could mean more than one instant.
 class TimeParser {
  public:
-  static absl::StatusOr<TimeParser> Create(TimeOptions options,
-                                           absl::Time now = absl::Now());
+  static absl::StatusOr<TimeParser> Create(TimeOptions options);
 
   // Whole seconds since 1970. An error continues a sentence about the text,
-  // such as "has no time of day".
-  absl::StatusOr<int64_t> Parse(absl::string_view text) const;
+  // such as "has no time of day". With no format, a number that would be over a
+  // year after `written_by` is refused; InfiniteFuture means that is unknown.
+  absl::StatusOr<int64_t> Parse(absl::string_view text,
+                                absl::Time written_by = absl::Now()) const;
   const absl::TimeZone& zone() const { return zone_; }
 
  private:
-  TimeParser(TimeOptions options, absl::TimeZone zone, absl::Time now);
+  TimeParser(TimeOptions options, absl::TimeZone zone);
 
-  absl::StatusOr<int64_t> ParseUnchecked(absl::string_view text) const;
-  absl::StatusOr<int64_t> FromEpochNumber(int64_t number) const;
+  absl::StatusOr<int64_t> ParseUnchecked(absl::string_view text,
+                                         absl::Time written_by) const;
 
   TimeOptions options_;
   absl::TimeZone zone_;
-  int64_t now_seconds_;
 };
 
 }  // namespace stoa::ads

@@ -114,13 +114,14 @@ std::vector<std::string> TopicReader::topics() const {
   return names;
 }
 
-std::string TopicReader::ToString() const {
-  std::string text;
+std::map<std::string, std::string> TopicReader::Options() const {
+  std::map<std::string, std::string> options;
   for (const Topic& topic : topics_) {
-    absl::StrAppend(&text, topic.name, " ", topic.message, " ",
-                    topic.mapping.ToString(), "\n");
+    std::string& text = options[topic.name] = topic.mapping.ToString();
+    if (topic.message.empty()) continue;
+    absl::StrAppend(&text, " --proto-message '", topic.message, "'");
   }
-  return text;
+  return options;
 }
 
 absl::StatusOr<Event> TopicReader::Read(const apps::sink::Record& record) {
@@ -133,7 +134,7 @@ absl::StatusOr<Event> TopicReader::Read(const apps::sink::Record& record) {
   STOA_ASSIGN_OR_RETURN(const FieldValues values,
                         topic->decoder->Decode(WithoutRegistryHeader(
                             record.text, !topic->message.empty())));
-  return topic->mapping.Interpret(values);
+  return topic->mapping.Interpret(values, record.written_by);
 }
 
 }  // namespace stoa::ads

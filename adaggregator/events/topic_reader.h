@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -31,8 +32,8 @@ class TopicReader {
                                             const MappingOptions& mapping);
 
   std::vector<std::string> topics() const;
-  // All that decides how a record is read.
-  std::string ToString() const;
+  // By topic, all that decides how a record is read, as it would be typed.
+  std::map<std::string, std::string> Options() const;
 
   absl::StatusOr<Event> Read(const apps::sink::Record& record);
 

@@ -7,7 +7,6 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "adaggregator/files/csv_row.h"
 #include "adaggregator/text.h"
 #include "stoa/status.h"
 
@@ -68,7 +67,7 @@ Candidate Consider(const CsvRow& row, absl::string_view text,
                    const Mapping& mapping) {
   Candidate candidate = {
       .layout = {.header = std::string(absl::StripAsciiWhitespace(text)),
-                 .header_cells = row.size()}};
+                 .cells = row.size()}};
   for (size_t column = 0; column < row.size(); ++column) {
     if (!row[column].empty()) ++candidate.filled_cells;
   }
@@ -78,6 +77,7 @@ Candidate Consider(const CsvRow& row, absl::string_view text,
     const absl::StatusOr<size_t> column = FindColumn(row, name);
     if (column.ok()) {
       candidate.layout.columns[field] = *column;
+      candidate.layout.headings[field] = std::string(row[*column]);
       ++candidate.fields_found;
     } else {
       candidate.problem.Update(absl::InvalidArgumentError(absl::StrCat(
@@ -86,7 +86,8 @@ Candidate Consider(const CsvRow& row, absl::string_view text,
     }
   }
   const std::optional<size_t> time = candidate.layout.columns[kTimeField];
-  candidate.holds_a_time = time && mapping.times().Parse(row[*time]).ok();
+  candidate.holds_a_time =
+      time && mapping.times().Parse(row[*time], absl::InfiniteFuture()).ok();
   return candidate;
 }
 
@@ -163,7 +164,25 @@ absl::StatusOr<CsvLayout> CsvLayout::Find(absl::string_view text, char line_end,
   STOA_RETURN_IF_ERROR(best->problem);
   if (!no_header) return best->layout;
   return CsvLayout{.separator = best->layout.separator,
+                   .cells = best->layout.cells,
                    .columns = best->layout.columns};
+}
+
+bool CsvLayout::IsMovedBy(const CsvRow& row) const {
+  // Nearly every event ends here, before any names are compared.
+  const absl::string_view time = row[columns[kTimeField].value_or(0)];
+  if (!time.empty() && absl::ascii_isdigit(time.front())) return false;
+  bool moved = false;
+  for (int field = 0; field < kFieldCount; ++field) {
+    const std::string& heading = headings[field];
+    if (heading.empty() || SameName(row[columns[field].value_or(0)], heading))
+      continue;
+    size_t column = 0;
+    while (column < row.size() && !SameName(row[column], heading)) ++column;
+    if (column == row.size()) return false;
+    moved = true;
+  }
+  return moved;
 }
 
 }  // namespace stoa::ads

@@ -7,6 +7,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "adaggregator/events/mapping.h"
+#include "adaggregator/files/csv_row.h"
 
 namespace stoa::ads {
 
@@ -17,11 +18,15 @@ struct CsvLayout {
   static absl::StatusOr<CsvLayout> Find(absl::string_view text, char line_end,
                                         const Mapping& mapping);
 
+  // Whether `row` is a header that has the fields in other columns.
+  bool IsMovedBy(const CsvRow& row) const;
+
   char separator = ',';
   size_t data_start = 0;  // In bytes.
   std::string header;     // Its text, if there is one.
-  size_t header_cells = 0;
+  size_t cells = 0;       // Of the header, or else of the first event.
   std::array<std::optional<size_t>, kFieldCount> columns;  // From 0.
+  FieldNames headings;  // What the header calls those columns.
 };
 
 }  // namespace stoa::ads

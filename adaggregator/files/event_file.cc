@@ -1,6 +1,8 @@
 #include "adaggregator/files/event_file.h"
 
+#include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "absl/memory/memory.h"
 #include "absl/strings/ascii.h"
@@ -70,7 +72,41 @@ absl::StatusOr<std::unique_ptr<EventFile>> EventFile::Open(
 }
 
 size_t EventFile::Measure(absl::string_view text) {
-  return row_ ? row_->Read(text) : RecordFile::Measure(text);
+  const size_t first_line = RecordFile::Measure(text);
+  if (!row_) return first_line;
+  const size_t size = row_->Read(text);
+  if (size == first_line) return size;
+  const bool stray = SwallowsARow(text.substr(0, size));
+  return row_->Read(text.substr(0, stray ? first_line : size));
+}
+
+// Two stray quotes look like one cell of several lines. Overwrites row_.
+bool EventFile::SwallowsARow(absl::string_view joined) {
+  std::vector<absl::string_view> lines =
+      absl::StrSplit(joined, text_file().line_end());
+  // Where a row's first cell has a line break, its last line looks whole too.
+  const size_t separators =
+      std::ranges::count(lines.front(), layout_.separator);
+  if (separators + 1 < layout_.cells) lines.pop_back();
+  return std::any_of(
+      lines.begin() + 1, lines.end(), [this](absl::string_view line) {
+        CsvRow& row = *row_;
+        row.Read(line);
+        const absl::string_view time =
+            row[layout_.columns[kTimeField].value_or(0)];
+        return row.valid() && row.size() >= layout_.cells &&
+               row.width() <= layout_.cells &&
+               mapping_.times().Parse(time, absl::InfiniteFuture()).ok();
+      });
+}
+
+absl::Status EventFile::Check() const {
+  if (!row_ || !row_->valid() || !layout_.IsMovedBy(*row_))
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "line %d is a header with other columns than the first, %s after %s; "
+      "import the files one by one, not joined",
+      record().line, Quoted(record().text), Quoted(layout_.header)));
 }
 
 // Files that were joined end to end repeat their header.
@@ -90,11 +126,11 @@ absl::string_view EventFile::Identity(absl::string_view text) {
   return joined_cells_;
 }
 
-absl::StatusOr<Event> EventFile::Decode() {
+absl::StatusOr<Event> EventFile::Decode(absl::Time written_by) {
   if (record().too_long) return apps::sink::RecordIsTooLong();
   STOA_ASSIGN_OR_RETURN(const FieldValues values,
                         json_ ? json_->Decode(record().text) : CsvFields());
-  return mapping_.Interpret(values);
+  return mapping_.Interpret(values, written_by);
 }
 
 absl::StatusOr<FieldValues> EventFile::CsvFields() const {
@@ -104,15 +140,15 @@ absl::StatusOr<FieldValues> EventFile::CsvFields() const {
         "%s has a stray quote or carriage return", Quoted(record().text)));
   }
   // A separator inside a cell has moved the cells after it.
-  if (layout_.header_cells > 0 && row.width() > layout_.header_cells) {
-    return absl::InvalidArgumentError(absl::StrFormat(
-        "%s has %d cells, and the header %d", Quoted(record().text),
-        row.width(), layout_.header_cells));
+  if (!layout_.header.empty() && row.width() > layout_.cells) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("%s has %d cells, and the header %d",
+                        Quoted(record().text), row.width(), layout_.cells));
   }
-  if (!record().terminated && row.size() < layout_.header_cells) {
+  if (!record().terminated && row.size() < layout_.cells) {
     return absl::InvalidArgumentError(absl::StrFormat(
         "%s has %d of %d cells and no line end, so it may be half written",
-        Quoted(record().text), row.size(), layout_.header_cells));
+        Quoted(record().text), row.size(), layout_.cells));
   }
   FieldValues values;
   for (int field = 0; field < kFieldCount; ++field) {

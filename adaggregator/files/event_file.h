@@ -23,8 +23,9 @@ class EventFile final : public apps::sink::RecordFile {
   static absl::StatusOr<std::unique_ptr<EventFile>> Open(
       const std::string& path, const Mapping& mapping);
 
-  // The event in the last record, or why there is none.
-  absl::StatusOr<Event> Decode();
+  // The event in the last record, or why there is none. `written_by` is as for
+  // TimeParser::Parse.
+  absl::StatusOr<Event> Decode(absl::Time written_by = absl::Now());
 
  private:
   EventFile(apps::sink::TextFile file, const Mapping& mapping)
@@ -32,7 +33,9 @@ class EventFile final : public apps::sink::RecordFile {
 
   size_t Measure(absl::string_view text) override;
   bool IsFiller(absl::string_view text) const override;
+  absl::Status Check() const override;
   absl::string_view Identity(absl::string_view text) override;
+  bool SwallowsARow(absl::string_view joined);
   absl::StatusOr<FieldValues> CsvFields() const;
 
   const Mapping& mapping_;

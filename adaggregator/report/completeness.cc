@@ -26,6 +26,7 @@ Completeness Completeness::Of(const apps::sink::Progress& progress) {
   }
   for (const apps::sink::SourceProgress& source : progress.sources) {
     if (source.kind != apps::sink::SourceProgress::Kind::kPartition) continue;
+    if (source.unreached) continue;
     const int64_t seen = absl::ToUnixSeconds(source.seen);
     result.as_of = std::min(seen, result.as_of.value_or(seen));
   }

@@ -38,11 +38,9 @@ absl::Status CheckChoice(const ReportRequest& request) {
 // A zero byte would reach into the keys of another campaign.
 absl::StatusOr<std::string> CampaignName(absl::string_view text) {
   std::string name = Canonical(text);
-  if (!name.empty() && name.size() <= kMaxCampaignBytes && IsPlainText(name)) {
-    return name;
-  }
-  return Refuse(Quoted(text), " cannot be a campaign, which is 1 to ",
-                kMaxCampaignBytes, " bytes of UTF-8 with no control character");
+  const absl::Status valid = CheckCampaign(name);
+  if (valid.ok()) return name;
+  return Refuse(Quoted(text), " cannot be a campaign: it ", valid.message());
 }
 
 // A date alone is the start of that day, which need not be 00:00.

@@ -34,6 +34,7 @@ absl::Status Run(ServeCommand command) {
       apps::OpenDatabase(command.data.db, apps::Access::kLongRunningRead));
   STOA_ASSIGN_OR_RETURN(const auto fronts,
                         Fronts::Start(database, command.data, command.listen));
+  STOA_RETURN_IF_ERROR(fronts->PrintReady());
   apps::WaitForStop();
   return absl::OkStatus();
 }
@@ -75,9 +76,12 @@ absl::StatusOr<std::unique_ptr<Fronts>> Fronts::Start(
     const apps::ListenOptions& listen) {
   if (!HasPort(listen)) return nullptr;
   STOA_ASSIGN_OR_RETURN(auto fronts, Create(database, data, listen));
-  STOA_ASSIGN_OR_RETURN(const auto addresses, fronts->service().Start());
-  STOA_RETURN_IF_ERROR(apps::PrintReady({addresses.begin(), addresses.end()}));
+  STOA_ASSIGN_OR_RETURN(fronts->addresses_, fronts->service().Start());
   return fronts;
+}
+
+absl::Status Fronts::PrintReady() const {
+  return apps::PrintReady({addresses_.begin(), addresses_.end()});
 }
 
 void AddServeCommand(apps::Command& program) {

@@ -70,14 +70,20 @@ void DataSetOptions::AddTo(apps::Command& command) {
       .ValueName("NAME");
 }
 
-absl::StatusOr<Tables> Tables::Open(
+absl::StatusOr<Database> Tables::OpenDatabase(
     const DataSetOptions& options, apps::Access access,
     const std::optional<std::string>& align_to) {
   // A mistake in the options must not leave a new database behind.
   STOA_RETURN_IF_ERROR(HourOffsetOf(align_to).status());
   STOA_RETURN_IF_ERROR(WithContext(SpecOf(options).rows.Validate(), "--table"));
+  return apps::OpenDatabase(options.db, access);
+}
+
+absl::StatusOr<Tables> Tables::Open(
+    const DataSetOptions& options, apps::Access access,
+    const std::optional<std::string>& align_to) {
   STOA_ASSIGN_OR_RETURN(const Database database,
-                        apps::OpenDatabase(options.db, access));
+                        OpenDatabase(options, access, align_to));
   return Open(database, options, access, align_to);
 }
 

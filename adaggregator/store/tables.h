@@ -45,6 +45,10 @@ struct Tables : apps::sink::Store {
       const Database& database, const DataSetOptions& options,
       apps::Access access,
       const std::optional<std::string>& align_to = std::nullopt);
+  // The first half of Open, which creates no data set.
+  static absl::StatusOr<Database> OpenDatabase(
+      const DataSetOptions& options, apps::Access access,
+      const std::optional<std::string>& align_to);
   // Drops the counts, the progress and the rejects.
   static absl::Status Reset(const DataSetOptions& options);
 

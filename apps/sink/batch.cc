@@ -76,7 +76,7 @@ void Batch::Add(SourceId source, int64_t position, int64_t place) {
   if (problem_.ok()) return;
   LogIfRejected(source, place);
   rejects_.push_back(
-      KeepReject(rows_.mark_name(source), position,
+      KeepReject(store_, rows_.mark_name(source), position,
                  absl::StrCat(sources_[source].place_prefix, place),
                  ReasonOf(problem_), text_));
   reject_bytes_ += rejects_.back().ByteSize();
@@ -114,12 +114,6 @@ std::string Batch::Describe(SourceId source, int64_t place) const {
 bool Batch::full() const {
   return rows_.full() || rejects_.size() >= kMaxWaitingRejects ||
          reject_bytes_ >= kMaxWaitingRejectBytes;
-}
-
-Summary Batch::summary() const {
-  Summary all;
-  for (const Source& source : sources_) all += source.summary;
-  return all;
 }
 
 absl::Status Batch::Write(CallOptions call) {

@@ -42,7 +42,6 @@ class Batch {
   const Summary& summary(SourceId source) const {
     return sources_[source].summary;
   }
-  Summary summary() const;
 
   // OK means that the rows and rejects of all that was added are durable.
   absl::Status Write(CallOptions call = {});

@@ -6,10 +6,12 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <utility>
+#include <vector>
 
 #include "absl/cleanup/cleanup.h"
 #include "apps/shutdown.h"
@@ -79,31 +81,76 @@ absl::StatusOr<int> OpenSeekable(const std::string& path) {
   return absl::InvalidArgumentError("it is neither a file nor a pipe");
 }
 
+absl::Status BadGzip(bool cut_short) {
+  return absl::DataLossError(cut_short ? "its gzip data is cut short"
+                                       : "its gzip data is damaged");
+}
+
+// gzread stops in silence where a member is followed by anything but another.
+// Only zeros, with which tapes and archivers pad, may be passed over.
+absl::Status CheckGzip(int descriptor, off_t offset) {
+  constexpr int kGzipOnly = MAX_WBITS + 16;
+  z_stream stream = {};
+  if (inflateInit2(&stream, kGzipOnly) != Z_OK) {
+    return absl::ResourceExhaustedError("there is no memory to read it");
+  }
+  const absl::Cleanup end_stream = [&stream] { inflateEnd(&stream); };
+  const absl::Status trailing = absl::DataLossError(
+      "what follows its gzip data is damaged, or is not gzipped");
+  std::vector<Bytef> packed(kPieceBytes);
+  std::vector<Bytef> unpacked(kPieceBytes);
+  bool in_member = true;
+  bool first_member = true;
+  bool padding = false;
+  while (!StopRequested()) {
+    if (stream.avail_in == 0) {
+      const ssize_t size =
+          pread(descriptor, packed.data(), kPieceBytes, offset);
+      if (size < 0) return absl::ErrnoToStatus(errno, "cannot read it");
+      if (size == 0)
+        return in_member ? BadGzip(/*cut_short=*/true) : absl::OkStatus();
+      offset += size;
+      stream.next_in = packed.data();
+      stream.avail_in = static_cast<uInt>(size);
+    }
+    padding |= !in_member && *stream.next_in == 0;
+    if (padding) {
+      const uInt size = std::exchange(stream.avail_in, 0);
+      if (std::count(stream.next_in, stream.next_in + size, 0) != size)
+        return trailing;
+      continue;
+    }
+    stream.next_out = unpacked.data();
+    stream.avail_out = kPieceBytes;
+    const int result = inflate(&stream, Z_NO_FLUSH);
+    in_member = result != Z_STREAM_END;
+    if (!in_member) {
+      first_member = false;
+      inflateReset(&stream);
+    } else if (result != Z_OK) {
+      return first_member || stream.total_out > 0 ? BadGzip(/*cut_short=*/false)
+                                                  : trailing;
+    }
+  }
+  return Interrupted();
+}
+
 }  // namespace
 
 absl::StatusOr<ByteFile> ByteFile::Open(const std::string& path) {
   STOA_ASSIGN_OR_RETURN(const int descriptor, OpenSeekable(path));
   struct stat about = {};
   fstat(descriptor, &about);
+  const off_t start = lseek(descriptor, 0, SEEK_CUR);
   Handle handle(gzdopen(descriptor, "rb"), gzclose);
   if (handle == nullptr) {
     close(descriptor);
     return absl::ResourceExhaustedError("there is no memory to read it");
   }
   gzbuffer(handle.get(), kPieceBytes);
-  ByteFile file(std::move(handle), about.st_size);
-  STOA_RETURN_IF_ERROR(file.CheckIfPacked());
-  return file;
-}
-
-absl::Status ByteFile::CheckIfPacked() {
-  if (gzdirect(file_.get()) != 0) return absl::OkStatus();
-  std::string piece(4 * kPieceBytes, '\0');
-  for (size_t size = piece.size(); size == piece.size();) {
-    if (StopRequested()) return Interrupted();
-    STOA_ASSIGN_OR_RETURN(size, Read(piece.data(), piece.size()));
-  }
-  return Rewind();
+  if (gzdirect(handle.get()) == 0)
+    STOA_RETURN_IF_ERROR(CheckGzip(descriptor, start));
+  return ByteFile(std::move(handle), about.st_size);
 }
 
 absl::StatusOr<size_t> ByteFile::Read(char* to, size_t size) {
@@ -112,8 +159,7 @@ absl::StatusOr<size_t> ByteFile::Read(char* to, size_t size) {
   gzerror(file_.get(), &error);
   if (error == Z_OK) return got;
   if (error == Z_ERRNO) return absl::ErrnoToStatus(errno, "cannot read it");
-  return absl::DataLossError(error == Z_BUF_ERROR ? "its gzip data is cut short"
-                                                  : "its gzip data is damaged");
+  return BadGzip(/*cut_short=*/error == Z_BUF_ERROR);
 }
 
 absl::Status ByteFile::Rewind() {

@@ -31,8 +31,6 @@ class ByteFile {
   using Handle = std::unique_ptr<gzFile_s, int (*)(gzFile_s*)>;
   ByteFile(Handle file, int64_t size) : file_(std::move(file)), size_(size) {}
 
-  absl::Status CheckIfPacked();
-
   Handle file_;
   int64_t size_;
 };

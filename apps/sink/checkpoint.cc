@@ -29,9 +29,11 @@ void ForEachColumn(auto& checkpoint, auto visit) {
   visit("options", checkpoint.options);
   if (checkpoint.kind == SourceProgress::Kind::kFile) {
     visit("opening", checkpoint.opening);
+    visit("sum", checkpoint.sum);
     visit("unfinished", checkpoint.unfinished);
   } else {
     visit("lost", checkpoint.lost);
+    visit("unreached", checkpoint.unreached);
     visit("stop", checkpoint.stop);
     visit("stopped", checkpoint.stopped);
     visit("go_on", checkpoint.go_on);
@@ -78,14 +80,15 @@ void Decode(absl::string_view bytes, std::vector<Range>& ranges) {
   }
 }
 
-Checkpoint FromRow(absl::string_view key, const Row& row) {
+Checkpoint FromRow(const Store& store, absl::string_view key, const Row& row) {
   Checkpoint checkpoint;
   checkpoint.key = std::string(key);
   if (absl::StartsWith(key, kKafkaKeyPrefix)) {
     checkpoint.kind = SourceProgress::Kind::kPartition;
   }
-  ForEachColumn(checkpoint, [&row](const char* name, auto& value) {
-    Decode(row.Value(kInfoFamily, name).value_or(""), value);
+  const std::string family = store.InfoFamily();
+  ForEachColumn(checkpoint, [&](const char* name, auto& value) {
+    Decode(row.Value(family, name).value_or(""), value);
   });
   return checkpoint;
 }
@@ -109,7 +112,7 @@ absl::StatusOr<std::vector<Checkpoint>> ListCheckpoints(const Store& store,
   for (const absl::StatusOr<Row>& row :
        store.sources.Scan({.prefix = std::move(key_prefix)}, call)) {
     if (!row.ok()) return row.status();
-    Checkpoint checkpoint = FromRow(row->key(), *row);
+    Checkpoint checkpoint = FromRow(store, row->key(), *row);
     if (checkpoint.stored()) checkpoints.push_back(std::move(checkpoint));
   }
   return checkpoints;
@@ -122,7 +125,7 @@ absl::StatusOr<std::vector<Checkpoint>> LoadCheckpoints(
   std::vector<Checkpoint> checkpoints;
   for (size_t i = 0; i < keys.size(); ++i) {
     STOA_RETURN_IF_ERROR(rows[i].status());
-    checkpoints.push_back(FromRow(keys[i], rows[i]->value_or(Row())));
+    checkpoints.push_back(FromRow(store, keys[i], rows[i]->value_or(Row())));
   }
   return checkpoints;
 }
@@ -130,15 +133,16 @@ absl::StatusOr<std::vector<Checkpoint>> LoadCheckpoints(
 std::vector<absl::Status> SaveCheckpoints(
     const Store& store, const std::vector<Checkpoint*>& checkpoints,
     CallOptions call) {
+  const std::string family = store.InfoFamily();
   std::vector<RowMutation> saves;
   for (Checkpoint* checkpoint : checkpoints) {
     RowMutation& save = saves.emplace_back(checkpoint->key);
     save.IfEquals(
-        kInfoFamily, "revision",
+        family, "revision",
         checkpoint->stored() ? EncodeInt64(checkpoint->revision) : "");
     checkpoint->revision = NextRevision(checkpoint->revision);
-    ForEachColumn(*checkpoint, [&save](const char* name, const auto& value) {
-      save.Set(kInfoFamily, name, Encode(value));
+    ForEachColumn(*checkpoint, [&](const char* name, const auto& value) {
+      save.Set(family, name, Encode(value));
     });
   }
   std::vector<absl::Status> results;

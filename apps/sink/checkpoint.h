@@ -42,6 +42,7 @@ struct Checkpoint : SourceProgress {
   uint64_t fingerprint = 0;
   std::string options;  // Those with which its records have counted.
   std::string opening;  // A file's first records' fingerprints, 8 bytes each.
+  uint64_t sum = 0;     // As a file's `fingerprint`, but the same in any order.
   Stop stop = Stop::kNone;
   bool go_on = false;  // The user has answered `stop`.
 };

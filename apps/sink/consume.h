@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -22,9 +23,13 @@ struct ConsumeOptions {
   // Ends once the partitions that the group gave to this consumer are read as
   // far as they reached then.
   bool until_caught_up = false;
-  // Whatever changes how the decoder reads a record. Until a record has counted
-  // with these, none is recorded as read, so a mistake in them costs nothing.
-  std::string decoder_options;
+  // By topic, whatever changes how the decoder reads a record. Until one of a
+  // topic's records has counted with these, none is recorded as read, so a
+  // mistake in them costs nothing.
+  std::map<std::string, std::string> decoder_options;
+  // Otherwise a topic that has counted with other options is refused. The
+  // refusal calls this --new-options.
+  bool new_options = false;
   // The app's command that calls GoOn. A stopped partition names it, followed
   // by " --topic TOPIC".
   std::string go_on_command = "resume";
@@ -42,8 +47,9 @@ struct ConsumeOptions {
 // offsets, or is no longer the one that was read, stops until GoOn, and the
 // others go on. The database alone says where to go on, so no failure leaves
 // anything to repair.
-//   INVALID_ARGUMENT     records were read, but none has ever counted
-//   FAILED_PRECONDITION  with `until_caught_up`, a partition is stopped
+//   INVALID_ARGUMENT     at the end, a topic has records, but none has counted
+//   FAILED_PRECONDITION  a topic has counted with other options; or, with
+//                        `until_caught_up`, a partition is stopped
 absl::StatusOr<Summary> Consume(const Store& store, Decoder decoder,
                                 const ConsumeOptions& options);
 

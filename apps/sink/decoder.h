@@ -31,6 +31,9 @@ namespace stoa::apps::sink {
 struct Record {
   absl::string_view text;   // A Kafka record's value, or a line of a file.
   absl::string_view topic;  // Empty in a file.
+  // In place of a clock, since it is the same on a replay: a Kafka record's
+  // timestamp if it has one, or when a line's import began.
+  absl::Time written_by = absl::InfiniteFuture();
 };
 
 // What one record does. A record with an edit is counted, and one with none is

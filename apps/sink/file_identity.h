@@ -15,9 +15,15 @@ namespace stoa::apps::sink {
 // Sums up a file's records, from the first one on.
 class FileDigest {
  public:
-  void Add(absl::string_view record);
+  // `scope` is that of ImportOptions.
+  explicit FileDigest(absl::string_view scope);
+
+  // Returns the record's own fingerprint.
+  uint64_t Add(absl::string_view record);
 
   int64_t records() const { return records_; }
+  // The same for the same records in any order, under one scope.
+  uint64_t sum() const { return sum_; }
 
   // Whether these are the records that `checkpoint` was made from.
   bool Matches(const Checkpoint& checkpoint) const;
@@ -29,13 +35,14 @@ class FileDigest {
  private:
   int64_t records_ = 0;
   uint64_t fingerprint_ = 0;
+  uint64_t sum_;
   std::string opening_;
 };
 
 // The checkpoint of the file that this one equals or continues, or else a new
 // one. Unless `as_new`, refuses a file that would count records again: an
-// edited or shortened copy, or the same records with other options. Rewinds
-// `file`.
+// edited, shortened or re-sorted copy, one that has an imported file inside it,
+// or the same records with other options. Rewinds `file`.
 absl::StatusOr<Checkpoint> IdentifyFile(const Store& store, RecordFile& file,
                                         const ImportOptions& options);
 

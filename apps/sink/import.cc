@@ -19,14 +19,15 @@ constexpr int64_t kRecordsPerBarUpdate = 4096;
 class Importer {
  public:
   Importer(const Store& store, RecordFile& file, Batch& batch,
-           Checkpoint checkpoint)
+           Checkpoint checkpoint, absl::string_view scope)
       : store_(store),
         file_(file),
         batch_(batch),
         checkpoint_(std::move(checkpoint)),
         source_(batch.AddSource(checkpoint_)),
         bar_({.label = checkpoint_.name,
-              .total = file.text_file().bytes().size()}) {}
+              .total = file.text_file().bytes().size()}),
+        digest_(scope) {}
 
   absl::StatusOr<Summary> Run() {
     if (!checkpoint_.stored()) STOA_RETURN_IF_ERROR(CheckThatARecordCounts());
@@ -34,7 +35,10 @@ class Importer {
       STOA_ASSIGN_OR_RETURN(const std::optional<FileRecord> record, Next());
       if (!record) break;
       Take(*record);
-      if (batch_.full()) STOA_RETURN_IF_ERROR(Commit(/*finished=*/false));
+      // A replay is finished before `seen`, which it depends on, changes.
+      if (batch_.full() || digest_.records() == checkpoint_.anchor) {
+        STOA_RETURN_IF_ERROR(Commit(/*finished=*/false));
+      }
     }
     STOA_RETURN_IF_ERROR(Commit(/*finished=*/true));
     return summary_;
@@ -42,9 +46,7 @@ class Importer {
 
  private:
   absl::StatusOr<std::optional<FileRecord>> Next() {
-    if (StopRequested()) {
-      return absl::CancelledError("interrupted; the same command goes on");
-    }
+    if (StopRequested()) return ImportIsInterrupted();
     if (++reads_ % kRecordsPerBarUpdate == 0) {
       bar_.Set(file_.text_file().bytes().offset());
     }
@@ -52,7 +54,11 @@ class Importer {
   }
 
   bool Decode(const FileRecord& record) {
-    if (!record.too_long) return batch_.Decode({record.text});
+    if (!record.too_long) {
+      const bool replay = digest_.records() < checkpoint_.anchor;
+      return batch_.Decode({.text = record.text,
+                            .written_by = replay ? checkpoint_.seen : began_});
+    }
     batch_.Reject({record.text}, RecordIsTooLong());
     return false;
   }
@@ -90,9 +96,9 @@ class Importer {
     if (digest_.records() <= checkpoint_.next && !checkpoint_.unfinished) {
       return absl::OkStatus();
     }
-    checkpoint_.seen = absl::Now();
     if (digest_.records() > checkpoint_.anchor) {
       digest_.WriteTo(checkpoint_);
+      checkpoint_.seen = began_;
       checkpoint_.unfinished = true;
       STOA_RETURN_IF_ERROR(SaveCheckpoint(store_, checkpoint_));
     }
@@ -110,6 +116,7 @@ class Importer {
   Batch& batch_;
   Checkpoint checkpoint_;
   const Batch::SourceId source_;
+  const absl::Time began_ = absl::Now();
   apps::Progress bar_;
   int64_t reads_ = 0;
   FileDigest digest_;
@@ -125,7 +132,7 @@ absl::StatusOr<Summary> Import(const Store& store, RecordFile& file,
   checkpoint.name = file.text_file().name();
   Batch batch(store, std::move(decoder), options.preaggregate);
   absl::StatusOr<Summary> summary =
-      Importer(store, file, batch, std::move(checkpoint)).Run();
+      Importer(store, file, batch, std::move(checkpoint), options.scope).Run();
   return summary.ok() ? summary : store.Explain(summary.status());
 }
 

@@ -27,7 +27,7 @@ struct ImportOptions {
 // on a terminal. A file is known by its records, whatever its name. After any
 // failure, calling this again finishes the job.
 //   INVALID_ARGUMENT     no record of a new file counts; nothing was recorded
-//   FAILED_PRECONDITION  it is a shortened or edited copy of an imported file
+//   FAILED_PRECONDITION  it would count records of an imported file again
 //   CANCELLED            a stop was requested
 absl::StatusOr<Summary> Import(const Store& store, RecordFile& file,
                                Decoder decoder,

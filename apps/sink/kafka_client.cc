@@ -19,6 +19,8 @@ namespace {
 
 constexpr absl::Duration kHurryTimeout = absl::Milliseconds(500);
 constexpr absl::Duration kConnectStep = absl::Milliseconds(500);
+// 1980. A producer that gives less has no clock, or gives seconds.
+constexpr int64_t kFirstTimestampMs = 315'532'800'000;
 constexpr int kFirstVersionWithScramForKafka4 = 0x020601ff;
 
 template <auto kDestroy>
@@ -138,6 +140,14 @@ std::string PartitionId::ToString() const {
   return absl::StrCat("topic ", topic, " partition ", number);
 }
 
+Record Delivery::ToRecord() const {
+  Record record = {value.value_or(""), topic};
+  if (timestamp_ms >= kFirstTimestampMs) {
+    record.written_by = absl::FromUnixMillis(timestamp_ms);
+  }
+  return record;
+}
+
 absl::StatusOr<std::unique_ptr<KafkaClient>> KafkaClient::Connect(
     const std::string& brokers, const std::string& group,
     KafkaSettings settings) {
@@ -236,6 +246,23 @@ absl::StatusOr<Range> KafkaClient::StoredOffsets(const PartitionId& partition,
                                        &range.end, Millis(timeout)),
       "cannot get the offsets of " + partition.ToString()));
   return range;
+}
+
+absl::StatusOr<Offsets> KafkaClient::Ends(
+    const std::vector<PartitionId>& partitions, absl::Duration timeout) {
+  constexpr absl::string_view kWhat = "cannot learn where the partitions end";
+  Offsets ends;
+  for (const PartitionId& id : partitions) ends[id] = RD_KAFKA_OFFSET_END;
+  const PartitionList list = ToList(ends);
+  STOA_RETURN_IF_ERROR(KafkaError(
+      rd_kafka_offsets_for_times(client_, list.get(), Millis(timeout)), kWhat));
+  for (int i = 0; i < list->cnt; ++i) {
+    const rd_kafka_topic_partition_t& answer = list->elems[i];
+    STOA_RETURN_IF_ERROR(KafkaError(answer.err, kWhat));
+    if (answer.offset < 0) return absl::UnavailableError(kWhat);
+    ends[{answer.topic, answer.partition}] = answer.offset;
+  }
+  return ends;
 }
 
 std::optional<int64_t> KafkaClient::KnownEnd(const PartitionId& partition) {

@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
+#include "apps/sink/decoder.h"
 #include "apps/sink/kafka_settings.h"
 #include "apps/sink/progress.h"
 
@@ -44,6 +45,9 @@ struct Delivery {
     kAssignment,      // assignment() has changed, and nothing is being read.
   };
 
+  // For a kRecord that has a value.
+  Record ToRecord() const;
+
   Kind kind = Kind::kNothing;
   absl::string_view topic;
   int32_t partition = 0;
@@ -69,6 +73,9 @@ class KafkaClient {
   absl::StatusOr<std::vector<PartitionId>> Partitions(const std::string& topic);
   absl::StatusOr<Range> StoredOffsets(const PartitionId& partition,
                                       absl::Duration timeout = kKafkaTimeout);
+  // Asks their leaders, all at once. Fails unless each of them answers.
+  absl::StatusOr<Offsets> Ends(const std::vector<PartitionId>& partitions,
+                               absl::Duration timeout);
   // The end that the last fetch reported, if any. Asks nobody.
   std::optional<int64_t> KnownEnd(const PartitionId& partition);
   // False too if Kafka will not tell.

@@ -30,7 +30,9 @@ PartitionCursor::PartitionCursor(Checkpoint checkpoint, Range stored,
       go_on_command_(std::move(go_on_command)),
       goal_(stored.end) {
   const Checkpoint before = checkpoint_;
-  if (!checkpoint_.stored()) {
+  const bool is_new =
+      std::exchange(checkpoint_.unreached, false) || !before.stored();
+  if (is_new) {
     checkpoint_.next = stored.start;
     checkpoint_.anchor = stored.start - 1;
   }
@@ -41,8 +43,7 @@ PartitionCursor::PartitionCursor(Checkpoint checkpoint, Range stored,
        (StartsOver(checkpoint_.stop) && StartsOver(before.stop)))) {
     GoOn();
   }
-  changed_ =
-      !before.stored() || before.go_on || checkpoint_.stopped != before.stopped;
+  changed_ = is_new || before.go_on || checkpoint_.stopped != before.stopped;
   position_ = checkpoint_.next;
   verifying_ = anchored_ = !stopped() && checkpoint_.anchor >= stored.start;
   start_ = verifying_ ? checkpoint_.anchor : position_;
@@ -133,6 +134,12 @@ bool PartitionCursor::OnRecord(const Delivery& record) {
   return true;
 }
 
+void PartitionCursor::SetOptions(const std::string& options) {
+  if (checkpoint_.options == options) return;
+  checkpoint_.options = options;
+  changed_ = true;
+}
+
 // Transaction markers and aborted records take offsets, but are not delivered.
 void PartitionCursor::OnEnd(int64_t offset) {
   if (verifying_) StopAtAnchor();
@@ -156,7 +163,7 @@ std::optional<Anchor> PartitionCursor::Witness() const {
 }
 
 Checkpoint* PartitionCursor::BeforeWriting() {
-  if (!first_ || anchored_) return nullptr;
+  if (!first_ || anchored_ || held_) return nullptr;
   anchored_ = true;
   checkpoint_.next = checkpoint_.anchor = first_->offset;
   checkpoint_.fingerprint = first_->fingerprint;
@@ -165,19 +172,19 @@ Checkpoint* PartitionCursor::BeforeWriting() {
 }
 
 Checkpoint* PartitionCursor::AfterWriting(const Totals& totals, int64_t end,
-                                          absl::Time now) {
+                                          absl::Time seen) {
   if (verifying_) return nullptr;
   // A stopped one is left alone, for the command that answers it.
   const bool due = !stopped() && (end != checkpoint_.end ||
-                                  now - checkpoint_.seen >= kIdleSavePeriod);
+                                  seen - checkpoint_.seen >= kIdleSavePeriod);
   if (!std::exchange(changed_, false) && !moved() && !due) return nullptr;
-  if (last_) {
+  if (last_ && !held_) {
     checkpoint_.anchor = last_->offset;
     checkpoint_.fingerprint = last_->fingerprint;
   }
-  checkpoint_.next = position_;
+  if (!held_) checkpoint_.next = position_;
   checkpoint_.totals += totals;
-  checkpoint_.seen = now;
+  checkpoint_.seen = seen;
   if (!StartsOver(checkpoint_.stop)) checkpoint_.end = end;
   return &checkpoint_;
 }

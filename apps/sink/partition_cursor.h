@@ -40,11 +40,17 @@ class PartitionCursor {
     return stopped() || (!verifying_ && position_ >= goal_);
   }
   // Whether it has got past its checkpoint.
-  bool moved() const { return position_ > checkpoint_.next; }
+  bool moved() const { return !held_ && position_ > checkpoint_.next; }
   const Checkpoint& checkpoint() const { return checkpoint_; }
 
   // Whether the record is still to be applied.
   bool OnRecord(const Delivery& record);
+  // A record was not applied after all. Reading goes on, but the checkpoint
+  // stays where it is.
+  void Hold() { held_ = true; }
+  bool held() const { return held_; }
+  // For Checkpoint::options.
+  void SetOptions(const std::string& options);
   void OnEnd(int64_t offset);
   void OnUnreadable(absl::string_view reason);
 
@@ -64,8 +70,9 @@ class PartitionCursor {
   // Before the records read so far are applied: no row may have a mark from a
   // partition that could not be recognized.
   Checkpoint* BeforeWriting();
-  // After that. `totals` are theirs, and `end` is the partition's.
-  Checkpoint* AfterWriting(const Totals& totals, int64_t end, absl::Time now);
+  // After that. `totals` are theirs, and `end` was the partition's when its
+  // broker was last heard, at `seen`.
+  Checkpoint* AfterWriting(const Totals& totals, int64_t end, absl::Time seen);
 
  private:
   void Check();
@@ -79,6 +86,7 @@ class PartitionCursor {
   Range stored_;
   std::string go_on_command_;
   bool changed_ = false;  // The checkpoint, since it was last returned.
+  bool held_ = false;
   int64_t start_ = 0;
   int64_t position_ = 0;
   int64_t goal_ = 0;

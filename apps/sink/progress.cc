@@ -47,6 +47,9 @@ std::vector<std::string> Progress::Gaps() const {
       gaps.push_back(
           absl::StrCat(source.name, " is stopped: ", source.stopped));
     }
+    if (source.unreached) {
+      gaps.push_back("no broker has answered for " + source.name);
+    }
     if (source.unfinished) {
       gaps.push_back(absl::StrFormat(
           "the import of %s has not finished; it has read %d records",

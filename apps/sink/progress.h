@@ -45,8 +45,9 @@ struct SourceProgress {
   std::string name;  // "ads.csv", or "topic ads partition 0". Displayable.
   int64_t next = 0;  // Every position below this is dealt with.
   int64_t end = 0;   // Where a partition ended at `seen`.
-  // When it was last read. A consumer renews this every few seconds, also while
-  // nothing arrives, so an old one means that none is running.
+  // When it was last read. While nothing arrives, a consumer renews this every
+  // few seconds if the brokers answer, so an old one means that they do not or
+  // that no consumer is running.
   absl::Time seen = absl::UnixEpoch();
   Totals totals;  // Of the positions below `next`.
   // Offsets that Kafka removed before they were read, and that the user chose
@@ -54,14 +55,17 @@ struct SourceProgress {
   std::vector<Range> lost;
   // If the partition is stopped: why, and the command that goes on.
   std::string stopped;
+  // A partition for which no broker has answered yet, so that nothing but its
+  // name is known.
+  bool unreached = false;
   // A file whose import is under way, or was interrupted.
   bool unfinished = false;
 };
 
 struct Progress {
   int64_t lag() const;
-  // A sentence for each source that has lost offsets, is stopped or is
-  // unfinished. With none, and no lag, the data set is complete.
+  // A sentence for each source that has lost offsets, or is stopped,
+  // unreached or unfinished. With none, and no lag, the data set is complete.
   std::vector<std::string> Gaps() const;
 
   std::vector<SourceProgress> sources;  // Files first.

@@ -29,6 +29,7 @@ absl::StatusOr<std::optional<FileRecord>> RecordFile::Next() {
     if (too_long) break;
     file_.Skip(size + 1);
   } while (IsFiller(record_.text));
+  if (!record_.too_long) STOA_RETURN_IF_ERROR(Check());
   record_.identity = record_.too_long ? record_.text : Identity(record_.text);
   return record_;
 }
@@ -57,6 +58,10 @@ absl::Status RecordFile::SkipLongLine() {
     record_.too_long = end == text.npos && !text.empty();
   }
   return absl::OkStatus();
+}
+
+absl::Status ImportIsInterrupted() {
+  return absl::CancelledError("interrupted; the same command goes on");
 }
 
 absl::Status RecordIsTooLong() {

@@ -43,9 +43,11 @@ class RecordFile {
  protected:
   // The size, without its line end, of the record that `text` starts with.
   virtual size_t Measure(absl::string_view text);
-  // The next two are about what was last measured.
+  // The next three are about what was last measured.
   // Whether it is passed over, as no record.
   virtual bool IsFiller(absl::string_view text) const { return text.empty(); }
+  // An error means that the file cannot be read from here on.
+  virtual absl::Status Check() const { return absl::OkStatus(); }
   virtual absl::string_view Identity(absl::string_view text) { return text; }
 
   // The records start this far into the text.
@@ -62,5 +64,7 @@ class RecordFile {
 
 // The reason for which a record that is too_long is rejected.
 absl::Status RecordIsTooLong();
+// For when a stop is requested while a file is read.
+absl::Status ImportIsInterrupted();
 
 }  // namespace stoa::apps::sink

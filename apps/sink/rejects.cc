@@ -16,14 +16,14 @@ constexpr size_t kKeptRecordBytes = 4096;
 
 }  // namespace
 
-RowMutation KeepReject(absl::string_view mark_name, int64_t position,
-                       std::string where, std::string reason,
+RowMutation KeepReject(const Store& store, absl::string_view mark_name,
+                       int64_t position, std::string where, std::string reason,
                        absl::string_view record) {
+  const std::string family = store.InfoFamily();
   return RowMutation(absl::StrCat(mark_name, "@", EncodeInt64(position)))
-      .Set(kInfoFamily, "where", std::move(where))
-      .Set(kInfoFamily, "reason", std::move(reason))
-      .Set(kInfoFamily, "record",
-           std::string(record.substr(0, kKeptRecordBytes)));
+      .Set(family, "where", std::move(where))
+      .Set(family, "reason", std::move(reason))
+      .Set(family, "record", std::string(record.substr(0, kKeptRecordBytes)));
 }
 
 absl::StatusOr<RejectPage> ReadRejects(const Store& store,
@@ -35,6 +35,7 @@ absl::StatusOr<RejectPage> ReadRejects(const Store& store,
   if (limit < 1) {
     return absl::InvalidArgumentError("a page holds at least one reject");
   }
+  const std::string family = store.InfoFamily();
   RejectPage found;
   for (const absl::StatusOr<Row>& row :
        store.rejects.Scan({.start = absl::HexStringToBytes(page),
@@ -44,8 +45,8 @@ absl::StatusOr<RejectPage> ReadRejects(const Store& store,
       found.next_page = absl::BytesToHexString(row->key());
       break;
     }
-    const auto value = [&row](absl::string_view column) {
-      return std::string(row->Value(kInfoFamily, column).value_or(""));
+    const auto value = [&](absl::string_view column) {
+      return std::string(row->Value(family, column).value_or(""));
     };
     found.rejects.push_back({value("where"), value("reason"), value("record")});
   }

@@ -5,8 +5,10 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
 #include "apps/shutdown.h"
+#include "apps/text.h"
 #include "stoa/log.h"
 #include "stoa/status.h"
 
@@ -25,16 +27,23 @@ constexpr int kDeliveriesPerRead = 2048;
 constexpr absl::Duration kPollWait = absl::Milliseconds(10);
 constexpr absl::Duration kPublishPeriod = absl::Seconds(1);
 constexpr absl::Duration kStopCheckPeriod = absl::Milliseconds(500);
+constexpr absl::Duration kAskPeriod = absl::Seconds(5);
+constexpr absl::Duration kAskTimeout = absl::Seconds(1);
 // Until partitions that are stopped, or that no broker served, are tried again.
 constexpr absl::Duration kStoppedShift = absl::Minutes(1);
 constexpr absl::Duration kUnreachedShift = absl::Seconds(2);
 constexpr absl::Duration kImpatientKafkaTimeout = absl::Milliseconds(500);
+
+absl::Status NothingCountsIn(const std::string& topic, const Summary& held) {
+  return WithContext(held.NothingCounts(), "topic " + topic);
+}
 
 }  // namespace
 
 absl::Status Shift::Start() {
   KafkaClient& kafka = context_.kafka;
   const absl::Time began = absl::Now();
+  asked_at_ = began;
   context_.batch.Clear();
   const std::vector<PartitionId> ids = kafka.assignment().value();
   std::vector<std::string> keys;
@@ -46,14 +55,29 @@ absl::Status Shift::Start() {
   STOA_ASSIGN_OR_RETURN(std::vector<Checkpoint> checkpoints,
                         LoadCheckpoints(context_.store, keys, call_));
   STOA_RETURN_IF_ERROR(context_.store.CheckNotReset(call_));
+  const auto& options = context_.options.decoder_options;
+  for (const std::string& name : context_.options.topics) {
+    Topic& topic = topics_[name];
+    if (options.contains(name)) topic.options = options.at(name);
+    topic.proven = context_.proven.contains(name);
+    STOA_RETURN_IF_ERROR(CompareOptions(name, topic));
+  }
   for (size_t i = 0; i < ids.size() && !(unreached_ && StopRequested()); ++i) {
     const absl::StatusOr<Range> stored = kafka.StoredOffsets(
         ids[i], unreached_ ? kImpatientKafkaTimeout : kKafkaTimeout);
     if (stored.ok()) {
       Add(ids[i], std::move(checkpoints[i]), *stored);
-    } else if (!std::exchange(unreached_, true)) {
+      continue;
+    }
+    if (!std::exchange(unreached_, true)) {
       Log(LogLevel::kWarning, "%s; trying again", stored.status().message());
     }
+    if (checkpoints[i].stored()) continue;
+    // With no checkpoint, the progress would not show that it is missing.
+    checkpoints[i].name = ids[i].ToString();
+    checkpoints[i].unreached = true;
+    STOA_RETURN_IF_ERROR(
+        SaveCheckpoints(context_.store, {&checkpoints[i]}, call_).front());
   }
 
   Offsets starts;
@@ -85,9 +109,11 @@ void Shift::Add(const PartitionId& id, Checkpoint checkpoint, Range stored) {
   const Batch::SourceId source = context_.batch.AddSource(cursor.checkpoint());
   const bool fetched = !cursor.stopped();
   partitions_.push_back({.id = id,
+                         .topic = &topics_[id.topic],
                          .cursor = std::move(cursor),
                          .source = source,
                          .end = stored.end,
+                         .seen = asked_at_,
                          .fetched = fetched});
 }
 
@@ -117,7 +143,7 @@ absl::Status Shift::Take(const Delivery& delivery) {
   Partition* partition = over_ ? nullptr : Find(delivery);
   if (partition == nullptr) return absl::OkStatus();
   PartitionCursor& cursor = partition->cursor;
-  partition->heard = true;
+  partition->heard = partition->fresh = true;
   partition->at_end = delivery.kind == Kind::kEndOfPartition;
   if (delivery.kind == Kind::kUnreadable) {
     cursor.OnUnreadable(*delivery.value);
@@ -131,15 +157,26 @@ absl::Status Shift::Take(const Delivery& delivery) {
   if (partition->at_end) {
     cursor.OnEnd(delivery.offset);
   } else if (cursor.OnRecord(delivery)) {
-    Batch& batch = context_.batch;
-    if (delivery.value) {
-      batch.Decode({*delivery.value, delivery.topic});
-    } else {
-      batch.Ignore("(null)");
-    }
-    batch.Add(partition->source, delivery.offset, delivery.offset);
+    Apply(*partition, delivery);
   }
   return absl::OkStatus();
+}
+
+// Until a topic's options are proven, it only looks for a record that counts.
+void Shift::Apply(Partition& partition, const Delivery& record) {
+  Batch& batch = context_.batch;
+  Topic& topic = *partition.topic;
+  if (!record.value) {
+    batch.Ignore("(null)");
+  } else if (batch.Decode(record.ToRecord()) && !topic.proven) {
+    Prove(partition.id.topic, topic);
+  }
+  if (topic.proven) {
+    batch.Add(partition.source, record.offset, record.offset);
+  } else {
+    partition.cursor.Hold();
+    batch.Tally(partition.source, record.offset, topic.held);
+  }
 }
 
 Shift::Partition* Shift::Find(const Delivery& delivery) {
@@ -159,9 +196,27 @@ Shift::Partition* Shift::Find(const Delivery& delivery) {
 void Shift::UpdateEnds() {
   for (Partition& partition : partitions_) {
     if (!partition.heard) continue;
-    partition.end =
-        std::max(partition.cursor.position(),
-                 context_.kafka.KnownEnd(partition.id).value_or(partition.end));
+    partition.end = std::max(
+        {partition.cursor.position(), partition.told_end,
+         context_.kafka.KnownEnd(partition.id).value_or(partition.end)});
+  }
+}
+
+// A partition that nobody writes to is as silent as one whose broker is away.
+void Shift::AskForEnds() {
+  if (partitions_.empty() || committed_at_ - asked_at_ < kAskPeriod) return;
+  asked_at_ = committed_at_;
+  std::vector<PartitionId> ids(partitions_.size());
+  std::ranges::transform(partitions_, ids.begin(), &Partition::id);
+  const absl::StatusOr<Offsets> ends = context_.probe.Ends(ids, kAskTimeout);
+  if (!ends.ok()) {
+    Log(LogLevel::kWarning, "%s; trying again", ends.status().message());
+    return;
+  }
+  for (Partition& partition : partitions_) {
+    partition.told_end = ends->at(partition.id);
+    partition.end = std::max(partition.end, partition.told_end);
+    partition.seen = asked_at_;
   }
 }
 
@@ -200,7 +255,10 @@ bool Shift::caught_up() const {
 int64_t Shift::lag() const {
   int64_t lag = 0;
   for (const Partition& partition : partitions_) {
-    lag += std::max<int64_t>(partition.end - partition.cursor.position(), 0);
+    const PartitionCursor& cursor = partition.cursor;
+    const int64_t next =
+        cursor.held() ? cursor.checkpoint().next : cursor.position();
+    lag += std::max<int64_t>(partition.end - next, 0);
   }
   return lag;
 }
@@ -217,66 +275,72 @@ std::vector<std::string> Shift::Stops() const {
 }
 
 absl::Status Shift::CheckOptionsWork() const {
-  if (context_.options_work) return absl::OkStatus();
-  STOA_RETURN_IF_ERROR(dropped_);
-  const Summary held = context_.batch.summary();
-  return held.totals.consumed() == 0 ? absl::OkStatus() : held.NothingCounts();
-}
-
-absl::Status Shift::Commit() {
-  if (over_) return absl::OkStatus();
-  committed_at_ = absl::Now();
-  reading_since_.reset();
-  STOA_ASSIGN_OR_RETURN(const bool may_record, MayRecord());
-  if (may_record) {
-    STOA_ASSIGN_OR_RETURN(const bool same, TopicsAreTheSame());
-    over_ = !same;
-    if (over_) return absl::OkStatus();
-    STOA_RETURN_IF_ERROR(WriteBatch());
-    STOA_RETURN_IF_ERROR(SaveProgress());
-    if (committed_at_ - published_at_ >= kPublishPeriod) PublishOffsets();
+  for (const auto& [name, topic] : topics_) {
+    if (topic.held.totals.consumed() > 0)
+      return NothingCountsIn(name, topic.held);
   }
   return absl::OkStatus();
 }
 
-// Until the options are known to work it holds records back, and past a full
-// batch it only looks for one that counts. If there is one, all is read again.
-absl::StatusOr<bool> Shift::MayRecord() {
-  if (context_.options_work) return true;
-  const Summary held = context_.batch.summary();
-  if (held.totals.consumed() == 0 && dropped_.ok()) return true;
-  context_.options_work = held.totals.counted > 0;
-  if (!context_.options_work) {
-    STOA_ASSIGN_OR_RETURN(context_.options_work, OptionsHaveWorked());
-  }
-  if (context_.options_work) {
-    over_ = !dropped_.ok();
-    return !over_;
-  }
-  if (context_.batch.full()) {
-    dropped_.Update(held.NothingCounts());
-    context_.batch.Clear();
-  }
-  if (caught_up()) STOA_RETURN_IF_ERROR(dropped_);
-  return false;
+absl::Status Shift::Commit() {
+  if (!over_) STOA_RETURN_IF_ERROR(ReviewHeldTopics());
+  if (over_) return absl::OkStatus();
+  committed_at_ = absl::Now();
+  reading_since_.reset();
+  STOA_ASSIGN_OR_RETURN(const bool same, TopicsAreTheSame());
+  over_ = !same;
+  if (over_) return absl::OkStatus();
+  STOA_RETURN_IF_ERROR(WriteBatch());
+  AskForEnds();
+  STOA_RETURN_IF_ERROR(SaveProgress());
+  if (committed_at_ - published_at_ >= kPublishPeriod) PublishOffsets();
+  return absl::OkStatus();
 }
 
-// In an earlier run, or on another instance's partitions.
-absl::StatusOr<bool> Shift::OptionsHaveWorked() const {
-  for (const std::string& topic : context_.options.topics) {
-    STOA_ASSIGN_OR_RETURN(
-        const std::vector<Checkpoint> checkpoints,
-        ListCheckpoints(context_.store,
-                        TopicKeyPrefix(context_.kafka.cluster_id(), topic),
-                        call_));
-    for (const Checkpoint& checkpoint : checkpoints) {
-      if (checkpoint.totals.counted > 0 &&
-          checkpoint.options == context_.options.decoder_options) {
-        return true;
-      }
+// With those that have counted in an earlier run, or in another instance.
+absl::Status Shift::CompareOptions(const std::string& name, Topic& topic) {
+  STOA_ASSIGN_OR_RETURN(
+      const std::vector<Checkpoint> checkpoints,
+      ListCheckpoints(context_.store,
+                      TopicKeyPrefix(context_.kafka.cluster_id(), name),
+                      call_));
+  for (const Checkpoint& checkpoint : checkpoints) {
+    if (checkpoint.totals.counted == 0) continue;
+    if (checkpoint.options == topic.options) {
+      Prove(name, topic);
+    } else if (!context_.options.new_options) {
+      return absl::FailedPreconditionError(absl::StrFormat(
+          "topic %s was counted with other options: %s; now they are: %s; if "
+          "the change is meant, give --new-options",
+          name, Displayable(checkpoint.options), Displayable(topic.options)));
     }
   }
-  return false;
+  return absl::OkStatus();
+}
+
+// What was passed over is read again, by a new shift.
+void Shift::Prove(const std::string& name, Topic& topic) {
+  context_.proven.insert(name);
+  topic.proven = true;
+  if (topic.held.totals.consumed() > 0) over_ = true;
+}
+
+absl::Status Shift::ReviewHeldTopics() {
+  for (auto& [name, topic] : topics_) {
+    if (topic.held.totals.consumed() == 0) continue;
+    STOA_RETURN_IF_ERROR(CompareOptions(name, topic));
+    const bool read_all = std::ranges::all_of(
+        partitions_, [held = &topic](const Partition& partition) {
+          return partition.topic != held || partition.cursor.caught_up();
+        });
+    if (topic.proven || !read_all || context_.options.until_caught_up ||
+        std::exchange(topic.warned, true)) {
+      continue;
+    }
+    Log(LogLevel::kWarning, "%s; its records wait until one counts",
+        NothingCountsIn(name, topic.held).message());
+  }
+  return absl::OkStatus();
 }
 
 // librdkafka reads on in silence in a topic that was created again and has
@@ -287,13 +351,13 @@ absl::StatusOr<bool> Shift::TopicsAreTheSame() {
     return std::tuple(cursor.Witness().has_value(), cursor.anchored(),
                       cursor.moved());
   };
-  struct Topic {
+  struct Evidence {
     const Partition* witness = nullptr;
     bool moved = false;
   };
-  std::map<absl::string_view, Topic> topics;
+  std::map<absl::string_view, Evidence> topics;
   for (const Partition& partition : partitions_) {
-    Topic& topic = topics[partition.id.topic];
+    Evidence& topic = topics[partition.id.topic];
     topic.moved |= partition.cursor.moved();
     if (topic.witness == nullptr ||
         worth(partition.cursor) > worth(topic.witness->cursor)) {
@@ -327,15 +391,14 @@ absl::Status Shift::WriteBatch() {
 absl::Status Shift::SaveProgress() {
   std::vector<Checkpoint*> due;
   std::vector<const Summary*> summaries;
-  const absl::Time now = absl::Now();
   for (Partition& partition : partitions_) {
+    if (std::exchange(partition.fresh, false)) partition.seen = committed_at_;
+    if (partition.topic->proven)
+      partition.cursor.SetOptions(partition.topic->options);
     const Summary& read = context_.batch.summary(partition.source);
-    Checkpoint* checkpoint =
-        partition.cursor.AfterWriting(read.totals, partition.end, now);
+    Checkpoint* checkpoint = partition.cursor.AfterWriting(
+        read.totals, partition.end, partition.seen);
     if (checkpoint == nullptr) continue;
-    if (read.totals.counted > 0) {
-      checkpoint->options = context_.options.decoder_options;
-    }
     due.push_back(checkpoint);
     summaries.push_back(&read);
   }

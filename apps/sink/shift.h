@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,8 +30,8 @@ class Shift {
     Probe& probe;
     Batch& batch;
     Summary summary;  // Of all that was committed.
-    // Whether a record has counted with ConsumeOptions::decoder_options.
-    bool options_work = false;
+    // The topics of which a record has counted with their decoder_options.
+    std::set<std::string> proven;
   };
 
   explicit Shift(Context& context)
@@ -54,15 +56,25 @@ class Shift {
   int64_t partitions() const { return std::ssize(partitions_); }
   // For each stopped partition, a sentence.
   std::vector<std::string> Stops() const;
-  // Not OK if records were read, and are held back since none of them counts.
+  // Not OK if a topic's records are held back, since none of them counts.
   absl::Status CheckOptionsWork() const;
 
  private:
+  struct Topic {
+    std::string options;
+    bool proven = false;
+    Summary held;  // Of the records that were passed over until then.
+    bool warned = false;
+  };
   struct Partition {
     PartitionId id;
+    Topic* topic = nullptr;
     PartitionCursor cursor;
     Batch::SourceId source = 0;
     int64_t end = 0;       // As last seen.
+    int64_t told_end = 0;  // As its leader last answered when asked.
+    absl::Time seen;       // When its broker was last heard.
+    bool fresh = false;    // Something has been delivered since then.
     bool heard = false;    // Anything has been delivered.
     bool at_end = false;   // That was the last delivery.
     bool fetched = false;  // It was not stopped at Start.
@@ -70,12 +82,15 @@ class Shift {
 
   void Add(const PartitionId& id, Checkpoint checkpoint, Range stored);
   absl::Status Take(const Delivery& delivery);
+  void Apply(Partition& partition, const Delivery& record);
   Partition* Find(const Delivery& delivery);
   void UpdateEnds();
+  void AskForEnds();
   void HurryIfBehind();
 
-  absl::StatusOr<bool> MayRecord();
-  absl::StatusOr<bool> OptionsHaveWorked() const;
+  absl::Status CompareOptions(const std::string& name, Topic& topic);
+  void Prove(const std::string& name, Topic& topic);
+  absl::Status ReviewHeldTopics();
   absl::StatusOr<bool> TopicsAreTheSame();
   absl::Status WriteBatch();
   absl::Status SaveProgress();
@@ -83,16 +98,16 @@ class Shift {
 
   Context& context_;
   const CallOptions call_;
+  std::map<std::string, Topic> topics_;
   std::vector<Partition> partitions_;  // Sorted by id.
   Partition* last_ = nullptr;          // Of the last delivery.
   bool unreached_ = false;  // A partition is left out, as no broker answered.
   bool over_ = false;
-  // Not OK, and says why nothing counts, once records were dropped for that.
-  absl::Status dropped_;
   bool drained_ = false;  // The last Read took all that had been fetched.
   std::optional<absl::Time> reading_since_;  // Since the last commit.
   absl::Time committed_at_;                  // When that began.
   absl::Time published_at_;
+  absl::Time asked_at_;  // For the partitions' ends.
   absl::Time stops_checked_at_;
   absl::Time ends_at_ = absl::InfiniteFuture();
 };

@@ -15,17 +15,18 @@
 namespace stoa::apps::sink {
 namespace {
 
-constexpr int64_t kFormatVersion = 1;
+constexpr int64_t kFormatVersion = 2;
 constexpr char kFormatRow[] = "format";  // In Store::sources.
+constexpr char kFormatFamily[] = "info";
 constexpr char kSettingPrefix[] = "app.";
-constexpr size_t kMarkFamilyIdBytes = 8;
+constexpr size_t kFamilyIdBytes = 8;
 
 TableSchema SourcesSchema(const StoreSpec& spec) {
-  return {spec.name + "_sources", {{kInfoFamily}}};
+  return {spec.name + "_sources", {{kFormatFamily}}};
 }
 
-TableSchema RejectsSchema(const StoreSpec& spec) {
-  return {spec.name + "_rejects", {{kInfoFamily}}};
+std::string RejectsName(const StoreSpec& spec) {
+  return spec.name + "_rejects";
 }
 
 absl::Status NoSuchDataSet(const StoreSpec& spec) {
@@ -40,11 +41,15 @@ absl::Status HalfReset(const StoreSpec& spec) {
 }
 
 std::string MarkFamilyOf(absl::string_view id) {
-  return absl::StrCat("m", id.substr(0, kMarkFamilyIdBytes));
+  return absl::StrCat("m", id.substr(0, kFamilyIdBytes));
+}
+
+std::string InfoFamilyOf(absl::string_view id) {
+  return absl::StrCat("i", id.substr(0, kFamilyIdBytes));
 }
 
 absl::string_view IdIn(const Row& format) {
-  return format.Value(kInfoFamily, "id").value_or("");
+  return format.Value(kFormatFamily, "id").value_or("");
 }
 
 // Returns whether this call was the first.
@@ -52,11 +57,11 @@ absl::StatusOr<bool> WriteFormatOnce(const Table& sources,
                                      const StoreSpec& spec) {
   const auto id = absl::Uniform<uint64_t>(absl::BitGen());
   RowMutation format(kFormatRow);
-  format.IfAbsent(kInfoFamily, "version")
-      .Set(kInfoFamily, "version", EncodeInt64(kFormatVersion))
-      .Set(kInfoFamily, "id", absl::StrFormat("%016x", id));
+  format.IfAbsent(kFormatFamily, "version")
+      .Set(kFormatFamily, "version", EncodeInt64(kFormatVersion))
+      .Set(kFormatFamily, "id", absl::StrFormat("%016x", id));
   for (const auto& [name, value] : spec.settings) {
-    format.Set(kInfoFamily, kSettingPrefix + name, EncodeInt64(value));
+    format.Set(kFormatFamily, kSettingPrefix + name, EncodeInt64(value));
   }
   STOA_ASSIGN_OR_RETURN(const WriteResult written,
                         sources.Mutate(std::move(format)));
@@ -67,7 +72,7 @@ absl::StatusOr<Row> ReadFormat(const Table& sources, const StoreSpec& spec) {
   STOA_ASSIGN_OR_RETURN(const std::optional<Row> format,
                         sources.Get(kFormatRow));
   if (!format) return NoSuchDataSet(spec);
-  const int64_t version = format->Int64(kInfoFamily, "version").value_or(0);
+  const int64_t version = format->Int64(kFormatFamily, "version").value_or(0);
   if (version != kFormatVersion) {
     return absl::FailedPreconditionError(absl::StrFormat(
         "data set %s has format version %d, and this program reads version %d",
@@ -91,7 +96,7 @@ std::map<std::string, int64_t> SettingsIn(const Row& format) {
 // somebody else's would be dropped by a reset.
 absl::Status CheckNamesAreFree(const Database& database,
                                const StoreSpec& spec) {
-  for (const std::string& table : {spec.rows.name, RejectsSchema(spec).name}) {
+  for (const std::string& table : {spec.rows.name, RejectsName(spec)}) {
     const absl::Status found = database.OpenTable(table).status();
     if (absl::IsNotFound(found)) continue;
     STOA_RETURN_IF_ERROR(found);
@@ -112,6 +117,8 @@ absl::Status Drop(Admin& admin, const std::string& table) {
 }  // namespace
 
 std::string Store::MarkFamily() const { return MarkFamilyOf(id); }
+
+std::string Store::InfoFamily() const { return InfoFamilyOf(id); }
 
 absl::Status Store::CheckNotReset(CallOptions call) const {
   const absl::StatusOr<std::optional<Row>> format =
@@ -141,11 +148,14 @@ absl::StatusOr<Store> EnsureStore(const Database& database,
                         EnsureTable(database, SourcesSchema(spec)));
   STOA_ASSIGN_OR_RETURN(const bool created, WriteFormatOnce(sources, spec));
   STOA_ASSIGN_OR_RETURN(const Row format, ReadFormat(sources, spec));
+  const FamilySchema info = {InfoFamilyOf(IdIn(format))};
+  STOA_ASSIGN_OR_RETURN(
+      sources, EnsureTable(database, {SourcesSchema(spec).name, {info}}));
   TableSchema schema = spec.rows;
   schema.families.push_back({MarkFamilyOf(IdIn(format))});
   STOA_ASSIGN_OR_RETURN(Table rows, EnsureTable(database, schema));
   STOA_ASSIGN_OR_RETURN(Table rejects,
-                        EnsureTable(database, RejectsSchema(spec)));
+                        EnsureTable(database, {RejectsName(spec), {info}}));
   return Store{std::move(rows),    std::move(sources),
                std::move(rejects), std::string(IdIn(format)),
                SettingsIn(format), created};
@@ -153,15 +163,15 @@ absl::StatusOr<Store> EnsureStore(const Database& database,
 
 absl::StatusOr<Store> OpenStore(const Database& database,
                                 const StoreSpec& spec) {
-  const auto open = [&](const TableSchema& schema) -> absl::StatusOr<Table> {
-    absl::StatusOr<Table> table = database.OpenTable(schema.name);
+  const auto open = [&](const std::string& name) -> absl::StatusOr<Table> {
+    absl::StatusOr<Table> table = database.OpenTable(name);
     if (absl::IsNotFound(table.status())) return NoSuchDataSet(spec);
     return table;
   };
-  STOA_ASSIGN_OR_RETURN(Table sources, open(SourcesSchema(spec)));
+  STOA_ASSIGN_OR_RETURN(Table sources, open(SourcesSchema(spec).name));
   STOA_ASSIGN_OR_RETURN(const Row format, ReadFormat(sources, spec));
-  STOA_ASSIGN_OR_RETURN(Table rows, open(spec.rows));
-  STOA_ASSIGN_OR_RETURN(Table rejects, open(RejectsSchema(spec)));
+  STOA_ASSIGN_OR_RETURN(Table rows, open(spec.rows.name));
+  STOA_ASSIGN_OR_RETURN(Table rejects, open(RejectsName(spec)));
   return Store{std::move(rows), std::move(sources), std::move(rejects),
                std::string(IdIn(format)), SettingsIn(format)};
 }
@@ -173,13 +183,14 @@ absl::Status ResetStore(const Database& database, const StoreSpec& spec) {
       database.OpenTable(SourcesSchema(spec).name);
   if (absl::IsNotFound(sources.status())) return NoSuchDataSet(spec);
   STOA_RETURN_IF_ERROR(sources.status());
-  STOA_ASSIGN_OR_RETURN(const WriteResult closed,
-                        sources->Mutate(RowMutation(kFormatRow)
-                                            .IfPresent(kInfoFamily, "version")
-                                            .DeleteColumn(kInfoFamily, "id")));
+  STOA_ASSIGN_OR_RETURN(
+      const WriteResult closed,
+      sources->Mutate(RowMutation(kFormatRow)
+                          .IfPresent(kFormatFamily, "version")
+                          .DeleteColumn(kFormatFamily, "id")));
   if (!closed.applied) return NoSuchDataSet(spec);
   STOA_RETURN_IF_ERROR(Drop(database.admin(), spec.rows.name));
-  STOA_RETURN_IF_ERROR(Drop(database.admin(), RejectsSchema(spec).name));
+  STOA_RETURN_IF_ERROR(Drop(database.admin(), RejectsName(spec)));
   return Drop(database.admin(), sources->name());
 }
 

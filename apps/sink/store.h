@@ -9,9 +9,6 @@
 
 namespace stoa::apps::sink {
 
-// The family of the sink's own tables.
-inline constexpr char kInfoFamily[] = "info";
-
 struct StoreSpec {
   // The sink keeps the tables NAME_sources and NAME_rejects.
   std::string name;
@@ -28,6 +25,8 @@ struct Store {
   // The family of `rows` that has a column for each source. It is named after
   // `id`, so the database turns away a writer from before a reset.
   std::string MarkFamily() const;
+  // The same for the checkpoints in `sources`, and for `rejects`.
+  std::string InfoFamily() const;
   // FAILED_PRECONDITION if the data set was reset since it was opened.
   absl::Status CheckNotReset(CallOptions call = {}) const;
   // `failure`, or a clearer one if its cause is that the data set was reset.

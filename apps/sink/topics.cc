@@ -95,7 +95,7 @@ absl::Status Peek(
         if (!next.value) continue;
         STOA_RETURN_IF_ERROR(
             use(absl::StrCat(partition.ToString(), " offset ", next.offset),
-                {*next.value, next.topic}));
+                next.ToRecord()));
         --left;
       }
     }

@@ -22,6 +22,11 @@ class Probe {
 
   // Whether the partition holds that record now.
   absl::StatusOr<bool> Holds(const PartitionId& partition, Anchor anchor);
+  // As KafkaClient::Ends, with no fetch to wait behind.
+  absl::StatusOr<Offsets> Ends(const std::vector<PartitionId>& partitions,
+                               absl::Duration timeout) {
+    return kafka_->Ends(partitions, timeout);
+  }
 
  private:
   explicit Probe(std::unique_ptr<KafkaClient> kafka)

@@ -162,6 +162,26 @@ TEST(EventFileTest, ABadRowCostsOnlyItself) {
                   "ignored view", "g click"));
 }
 
+TEST(EventFileTest, TwoStrayQuotesDoNotJoinRows) {
+  EXPECT_THAT(
+      Read("campaign\ttype\ttime\tquery\na\tclick\t@\t\"big tv\n"
+           "b\tclick\t@\tx\nc\tclick\t@\ty\nd\tclick\t@\ttv 55\"\n"),
+      ElementsAre(HasSubstr("stray quote"), "b click", "c click", "d click"));
+  EXPECT_THAT(
+      Read("query,campaign,type,time\n\"big tv,a,click,@\ntv 55\",b,click,@\n"),
+      ElementsAre(HasSubstr("stray quote"), "b click"));
+  EXPECT_THAT(Read("campaign,type,time\n\"two\nlines\",click,@\n"),
+              ElementsAre("two\nlines click"));
+}
+
+TEST(EventFileTest, WithNoHeaderTheFirstEventShowsWhatHalfARowIs) {
+  EXPECT_THAT(Read("@,click,spring,x\n@,click,spr", {.campaign_field = "3",
+                                                     .time_field = "1",
+                                                     .type_field = "2",
+                                                     .no_header = true}),
+              ElementsAre("spring click", HasSubstr("may be half written")));
+}
+
 TEST(EventFileTest, ABadJsonLineCostsOnlyItself) {
   EXPECT_THAT(Read(R"(me":"@"}
                       {"campaign":["a"],"type":"click","time":"@"}

@@ -165,6 +165,26 @@ TEST_F(ImportTest, AFileCountsOnceWhateverItsSeparatorsAndQuotes) {
   EXPECT_THAT(Import(0), HasSubstr("skipped 2 already read"));
 }
 
+TEST_F(ImportTest, RefusesJoinedFilesWhoseColumnsDiffer) {
+  Write(
+      "campaign,site,type,time\na,x,click,1700000000\n"
+      "Site,Campaign,Type,Time\ny,b,click,1700000000\n");
+  const auto refusal = HasSubstr("line 3 is a header with other columns");
+  EXPECT_THAT(Import(1), refusal);
+  EXPECT_THAT(Import(1, {"--campaign-field", "1"}), refusal);
+  EXPECT_EQ(ReportedCounts(db_), Counts());
+}
+
+TEST_F(ImportTest, ConsumeCreatesNoDataSetIfItMayNotListen) {
+  const apps::Finished run =
+      RunAds({"consume", "--db", db_, "--brokers", "127.0.0.1:0", "--topic",
+              "t", "--http-port", "0", "--tls-certificate", folder_ / "none",
+              "--tls-key", folder_ / "none"});
+  EXPECT_EQ(run.exit_code, 1);
+  EXPECT_THAT(run.err, HasSubstr(folder_ / "none"));
+  EXPECT_THAT(RunAds({"rejects", "--db", db_}).err, HasSubstr("no ad counts"));
+}
+
 TEST_F(ImportTest, HalfARowWaitsForItsRestThoughItReadsAsAnEvent) {
   Write(
       "campaign,type,time,page\na,click,2024-03-01 10:15Z,1\n"

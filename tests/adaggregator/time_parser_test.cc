@@ -10,9 +10,8 @@ namespace {
 absl::StatusOr<std::string> Read(absl::string_view text,
                                  const TimeOptions& options = {}) {
   const absl::Time year_2027 = absl::FromUnixSeconds(1'800'000'000);
-  STOA_ASSIGN_OR_RETURN(const auto parser,
-                        TimeParser::Create(options, year_2027));
-  STOA_ASSIGN_OR_RETURN(const int64_t seconds, parser.Parse(text));
+  STOA_ASSIGN_OR_RETURN(const auto parser, TimeParser::Create(options));
+  STOA_ASSIGN_OR_RETURN(const int64_t seconds, parser.Parse(text, year_2027));
   return FormatTime(seconds);
 }
 
@@ -71,6 +70,10 @@ TEST(TimeParserTest, RefusesWhatCouldLandInAWrongHour) {
       {"2019112410", "'%Y%m%d%H'"},
       {"201911241000", "not an epoch time"},
       {"20191124100000", "not an epoch time"},
+      {"1911241359", "over a year ahead; for other numbers give --time-format"},
+      {"4000000000", "over a year ahead"},
+      {"4000000000000", "over a year ahead"},
+      {"637102007990000000", "has 18 digits"},
       {"45352.42", "not an epoch time"},
       {"0", "not an epoch time"},
       {"-1574603999", "not an epoch time"},
@@ -90,6 +93,7 @@ TEST(TimeParserTest, FollowsAFormat) {
   EXPECT_EQ(
       Shown("2/1/24 3:04:05.678 PM +0100", {"%m/%d/%y %I:%M:%S.%f %p %z"}),
       "2024-02-01T14:04:05Z");
+  EXPECT_EQ(Shown("4000000000", {"%s"}), "2096-10-02T07:06:40Z");
   EXPECT_EQ(Shown("3600", {"%s", "Asia/Tokyo"}), "1970-01-01T01:00:00Z");
   STOA_EXPECT_ERROR(Read("2024-02-01 10:30 x", {"%F %R"}), kInvalidArgument,
                     "does not fit");

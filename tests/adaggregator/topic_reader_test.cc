@@ -92,6 +92,17 @@ TEST_F(TopicReaderTest, PassesOverASchemaRegistrysHeader) {
             "7 click 1700000000");
 }
 
+TEST_F(TopicReaderTest, TheFutureIsJudgedByTheRecordsOwnTimestamp) {
+  TopicReader reader =
+      Must(TopicReader::Create({{"t=click"}}, {.campaign = "a"}));
+  const auto read_at = [&reader](int64_t seconds) {
+    return reader.Read(
+        {R"({"time":1700000000})", "t", absl::FromUnixSeconds(seconds)});
+  };
+  STOA_EXPECT_OK(read_at(1'690'000'000));
+  STOA_EXPECT_ERROR(read_at(1'600'000'000), kInvalidArgument, "a year ahead");
+}
+
 TEST_F(TopicReaderTest, NamesWhatIsWrongWithTheOptions) {
   for (const auto& [field, problem] :
        {std::pair("ad.id",

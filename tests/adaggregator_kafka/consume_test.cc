@@ -235,11 +235,13 @@ TEST_F(ConsumeTest, OnlyACompactedTopicMayLoseTheLastRecordThatWasRead) {
                                 &apps::sink::SourceProgress::next) == 1;
     }));
     {
-      const Table sources = Tables().sources;
+      const ads::Tables tables = Tables();
+      const Table& sources = tables.sources;
+      const std::string info = tables.InfoFamily();
       for (const auto& row : sources.Scan({.prefix = "kafka/"})) {
-        if (row->Int64("info", "next") != 11) continue;
+        if (row->Int64(info, "next") != 11) continue;
         STOA_ASSERT_OK(
-            sources.Increment(std::string(row->key()), "info", "anchor", 1));
+            sources.Increment(std::string(row->key()), info, "anchor", 1));
       }
     }
     kafka_.Send(topic_, events_.Make(10));
@@ -277,6 +279,41 @@ TEST_F(ConsumeTest, ATopicCanGiveTheTypeOfItsEvents) {
   CatchUp(0);
   EXPECT_EQ(ReportedCounts(db_),
             (Counts{{{"a", "2023-11-14T22:00:00Z"}, {3, 1}}}));
+}
+
+TEST_F(ConsumeTest, ATopicInWhichNothingCountsWaitsWhileOthersGoOn) {
+  const std::string clicks = topic_ + "-clicks";
+  kafka_.CreateTopic(topic_, 1);
+  kafka_.CreateTopic(clicks, 1);
+  kafka_.Send(topic_, events_.Make(10));
+  kafka_.Send(clicks, {R"({"campaign":"a","type":"tap","time":1700000000})"});
+  const std::string problem = "topic " + clicks + ": nothing could be counted";
+  apps::Subprocess consumer = Start({"--topic", clicks});
+  EXPECT_TRUE(Logs(consumer, problem));
+  EXPECT_TRUE(EventuallyExact());
+  const absl::Time idle_since = absl::Now();
+  EXPECT_TRUE(
+      Eventually([&] { return Progress().sources.at(0).seen > idle_since; }));
+  consumer.Signal(SIGTERM);
+  EXPECT_EQ(Must(consumer.Wait()).exit_code, 1);
+  EXPECT_THAT(CatchUp(1, {"--topic", clicks}), HasSubstr(problem));
+  EXPECT_EQ(Progress().totals.ignored, 0);
+  EXPECT_EQ(Progress().lag(), 1);
+  EXPECT_THAT(CatchUp(0, {"--topic", clicks + "=click"}),
+              HasSubstr("counted 1 (impression=0 click=1)"));
+}
+
+TEST_F(ConsumeTest, RefusesOtherOptionsUnlessTold) {
+  kafka_.CreateTopic(topic_, 2);
+  kafka_.Send(topic_, events_.Make(10));
+  CatchUp(0, {"--time-zone", "Asia/Tokyo"});
+  kafka_.Send(topic_, events_.Make(1));
+  EXPECT_THAT(CatchUp(1),
+              testing::ContainsRegex("'Asia/Tokyo'.*'UTC'.*--new-options"));
+  CatchUp(1, {"--new-options", "--time-field", "when"});
+  EXPECT_THAT(CatchUp(0, {"--new-options"}), HasSubstr("counted 1 "));
+  CatchUp(0);
+  EXPECT_EQ(ReportedCounts(db_), events_.counts());
 }
 
 TEST_F(ConsumeTest, PassesSettingsOnAndLogsNoSecret) {

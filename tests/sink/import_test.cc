@@ -4,11 +4,15 @@
 #include <gtest/gtest.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 
+#include "absl/strings/str_join.h"
+#include "apps/sink/checkpoint.h"
 #include "apps/sink/kafka_settings.h"
 #include "apps/sink/progress.h"
+#include "apps/sink/rejects.h"
 #include "apps/testing/fixture.h"
 #include "tests/sink/shop.h"
 
@@ -104,6 +108,98 @@ TEST_F(ShopTest, AGzippedLogIsTheSameLogAndADamagedOneCountsForNothing) {
   std::filesystem::resize_file(log_, size - 9);
   STOA_EXPECT_ERROR(ImportLog(), kDataLoss, "cut short");
   EXPECT_EQ(SalesIn(store_)["jam sold:west"], "1");
+}
+
+TEST_F(ShopTest, OnlyZerosMayFollowGzipData) {
+  for (const std::string& rest :
+       {std::string("west jam 1\n"), std::string("\x1F\x8C\x08 damaged"),
+        std::string(600'000, '\0') + "x"}) {
+    AppendGzipped(kSales);
+    std::ofstream(log_, std::ios::app) << rest;
+    STOA_EXPECT_ERROR(ImportLog(), kDataLoss, "what follows its gzip data");
+    std::filesystem::remove(log_);
+  }
+  AppendGzipped(kSales);
+  std::ofstream(log_, std::ios::app) << std::string(600'000, '\0');
+  EXPECT_EQ(Must(ImportLog()).totals.counted, 2);
+}
+
+TEST_F(ShopTest, RefusesAnImportedFileInsideAnother) {
+  const std::string a = "a tea 1\na tea 2\n";
+  const std::string b = "b tea 1\nb tea 2\n";
+  const std::string c = "c tea 1\nc tea 2\n";
+  for (const std::string& text : {a, b}) {
+    std::ofstream(log_) << text;
+    STOA_ASSERT_OK(ImportLog());
+  }
+  for (const std::string& text : {a + b, c + b, a + a, c + a + c}) {
+    std::ofstream(log_) << text;
+    STOA_EXPECT_ERROR(ImportLog(), kFailedPrecondition,
+                      "from line 3 on it repeats")
+        << text;
+  }
+  EXPECT_EQ(SalesIn(store_)["all sold:sales"], "4");
+  std::ofstream(log_) << a << "b tea 1\n" << c;
+  EXPECT_EQ(Must(ImportLog()).totals.counted, 3);
+}
+
+TEST_F(ShopTest, ALogMayGrowByMoreOfItsOnlyRecord) {
+  for (int i = 0; i < 3; ++i) {
+    std::ofstream(log_, std::ios::app) << "a tea 1\n";
+    EXPECT_EQ(Must(ImportLog()).totals.counted, 1);
+  }
+}
+
+TEST_F(ShopTest, RefusesTheSameRecordsInAnotherOrder) {
+  std::vector<std::string> lines(300);
+  for (size_t i = 0; i < lines.size(); ++i)
+    lines[i] = absl::StrCat("a tea ", i);
+  const auto import = [&] {
+    std::ofstream(log_) << absl::StrJoin(lines, "\n");
+    return ImportLog();
+  };
+  STOA_ASSERT_OK(import());
+  std::reverse(lines.begin() + 1, lines.end());
+  STOA_EXPECT_ERROR(import(), kFailedPrecondition, "in another order");
+  std::ranges::sort(lines, std::greater());
+  lines.emplace_back("b tea 1");
+  STOA_EXPECT_ERROR(import(), kFailedPrecondition, "in another order");
+  EXPECT_EQ(SalesIn(store_)["all sold:sales"], "300");
+}
+
+TEST_F(ShopTest, AReplayedRecordHasTheTimeOfItsFirstImport) {
+  std::vector<int64_t> times;
+  const auto import = [&] {
+    RecordFile file = Must(RecordFile::Open(log_));
+    times.clear();
+    return Import(store_, file, [&](const Record& record, Effects& effects) {
+      times.push_back(absl::ToUnixSeconds(record.written_by));
+      return test::ReadSale(record, effects);
+    });
+  };
+  std::ofstream(log_) << "a tea 1\n";
+  STOA_ASSERT_OK(
+      store_.rows.Apply(RowMutation("all").Set("sold", "sales", "x")));
+  EXPECT_FALSE(import().ok());
+  Checkpoint halfway = Must(ListCheckpoints(store_, kFileKeyPrefix)).at(0);
+  EXPECT_EQ(absl::ToUnixSeconds(halfway.seen), times.at(0));
+  halfway.seen = absl::FromUnixSeconds(1000);
+  STOA_ASSERT_OK(SaveCheckpoint(store_, halfway));
+  STOA_ASSERT_OK(store_.rows.Apply(RowMutation("all").DeleteRow()));
+  std::ofstream(log_, std::ios::app) << "a tea 2\n";
+  STOA_ASSERT_OK(import());
+  EXPECT_THAT(times, ElementsAre(1000, testing::Gt(1000)));
+}
+
+TEST_F(ShopTest, AWriterFromBeforeAResetLeavesNothingInTheNewDataSet) {
+  STOA_ASSERT_OK(ResetStore(database(), ShopSpec()));
+  const Store anew = Must(EnsureStore(database(), ShopSpec()));
+  std::ofstream(log_) << kSales;
+  STOA_EXPECT_ERROR(ImportLog(), kFailedPrecondition, "was reset");
+  EXPECT_FALSE(
+      store_.rejects.Apply(KeepReject(store_, "file", 0, "", "", "x")).ok());
+  EXPECT_THAT(Must(ReadProgress(anew)).sources, IsEmpty());
+  EXPECT_THAT(Must(ReadRejects(anew, "", 1)).rejects, IsEmpty());
 }
 
 TEST_F(ShopTest, KeepsTheSettingsOfItsCreationUntilAReset) {

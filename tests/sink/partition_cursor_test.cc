@@ -114,6 +114,16 @@ TEST(PartitionCursorTest, OnlyUnreadOffsetsAreALoss) {
   EXPECT_TRUE(Resume(Answered(stopped), {0, 5}).stopped());
 }
 
+TEST(PartitionCursorTest, AnUnreachedPartitionStartsAtItsFirstOffset) {
+  Checkpoint unreached;
+  unreached.revision = 1;
+  unreached.unreached = true;
+  const Checkpoint saved = Saved(Resume(unreached, {10, 16}), 16);
+  EXPECT_EQ(saved.next, 10);
+  EXPECT_EQ(saved.stopped, "");
+  EXPECT_FALSE(saved.unreached);
+}
+
 TEST(PartitionCursorTest, NeverStepsOverAnUnreadableBatch) {
   PartitionCursor cursor = AfterTwoRecords();
   cursor.OnUnreadable("bad CRC");
