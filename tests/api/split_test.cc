@@ -303,8 +303,8 @@ TEST_F(SplitTest, MobValuesSurviveAndTheirSpaceComesBack) {
   Fill(10, kValueBytes);
   const TableStatus parent = Must(admin().DescribeTable("t"));
   Split(Key(7));
-  AtEveryStage([&] { ExpectValues(0, 10, kValueBytes); });
   EXPECT_EQ(FilesOnDisk(parent, ".mob").size(), 1);
+  AtEveryStage([&] { ExpectValues(0, 10, kValueBytes); });
 
   for (int i = 0; i < 6; ++i) Apply(RowMutation(Key(i)).DeleteRow());
   Compact();
