@@ -60,18 +60,15 @@ absl::Status RunTrashRestore(const TrashArguments& arguments) {
 }
 
 absl::Status RunTrashEmpty(const TrashArguments& arguments) {
-  StoreArguments keeping = arguments;
-  // The upkeep below is to give the space back, and to expire nothing.
-  keeping.store.keep_trash = absl::InfiniteDuration();
-  keeping.store.keep_versions = absl::InfiniteDuration();
-  STOA_ASSIGN_OR_RETURN(const FileStore store, keeping.OpenStore());
+  STOA_ASSIGN_OR_RETURN(const FileStore store, arguments.OpenStore());
   const Files files = store.AsAdministrator();
   if (arguments.items.empty()) STOA_RETURN_IF_ERROR(files.EmptyTrash());
   for (const std::string& item : arguments.items) {
     STOA_ASSIGN_OR_RETURN(const std::string id, TrashId(files, item));
     STOA_RETURN_IF_ERROR(files.Purge(id));
   }
-  return store.Upkeep().status();
+  // To give the space back.
+  return store.Upkeep({.expire = false}).status();
 }
 
 struct VersionArguments : StoreArguments {

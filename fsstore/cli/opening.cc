@@ -24,12 +24,15 @@ std::string UserName() {
 
 void AddRetentionOptions(apps::Command& command, StoreOptions& options) {
   command.Option("--keep-trash", options.keep_trash,
-                 "How long what is deleted can be restored");
+                 "How long what is deleted can be restored. The store "
+                 "remembers it; at first 30d");
   command.Option("--keep-versions", options.keep_versions,
-                 "How long a content that was replaced can be restored");
+                 "How long a content that was replaced can be restored. The "
+                 "store remembers it; at first 30d");
   command
       .Option("--max-versions", options.max_versions,
-              "How many earlier contents a file keeps")
+              "How many earlier contents a file keeps. The store remembers it; "
+              "at first 100")
       .Range(0, 1000);
 }
 

@@ -12,14 +12,6 @@ namespace {
 
 constexpr char kMount[] = "dav";
 
-absl::StatusOr<Path> PathOfNames(absl::Span<const std::string> names) {
-  Path path;
-  for (const std::string& name : names) {
-    STOA_ASSIGN_OR_RETURN(path, path.Child(name));
-  }
-  return path;
-}
-
 // Without the user, and without the port, which a proxy may have changed.
 absl::string_view HostName(absl::string_view authority) {
   if (const size_t at = authority.rfind('@'); at != absl::string_view::npos) {
@@ -33,7 +25,7 @@ absl::string_view HostName(absl::string_view authority) {
 }  // namespace
 
 absl::StatusOr<Path> RequestedPath(const apps::http::Request& request) {
-  return PathOfNames(request.rest);
+  return Path::Of(request.rest);
 }
 
 absl::StatusOr<std::optional<Path>> PathOfUrl(
@@ -59,7 +51,7 @@ absl::StatusOr<std::optional<Path>> PathOfUrl(
   STOA_ASSIGN_OR_RETURN(const auto names, apps::http::SplitPath(url));
   if (names.empty() || names.front() != kMount) return std::nullopt;
   STOA_ASSIGN_OR_RETURN(Path path,
-                        PathOfNames(absl::MakeConstSpan(names).subspan(1)));
+                        Path::Of(absl::MakeConstSpan(names).subspan(1)));
   return path;
 }
 

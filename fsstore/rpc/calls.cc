@@ -6,6 +6,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "fsstore/serve/pieces.h"
 #include "google/protobuf/util/time_util.h"
 #include "stoa/status.h"
 
@@ -15,7 +16,6 @@ namespace {
 using google::protobuf::util::TimeUtil;
 using ProtoTime = google::protobuf::Timestamp;
 
-constexpr size_t kPieceBytes = 256 << 10;
 // Clients take messages of up to 4 MiB by default.
 constexpr size_t kListBytes = 3 << 20;
 
@@ -83,17 +83,14 @@ absl::Status SendContent(const Path& path, Download& download,
                          Send<v1::ReadResponse> send) {
   v1::ReadResponse message;
   Describe(path.text(), download.info(), *message.mutable_entry());
-  STOA_ASSIGN_OR_RETURN(absl::string_view unsent, download.Next());
+  Pieces pieces(download);
+  STOA_ASSIGN_OR_RETURN(absl::string_view piece, pieces.Next());
   do {
-    const absl::string_view piece = unsent.substr(0, kPieceBytes);
     message.set_data(piece.data(), piece.size());
     STOA_RETURN_IF_ERROR(send(message));
     message.clear_entry();
-    unsent.remove_prefix(piece.size());
-    if (unsent.empty()) {
-      STOA_ASSIGN_OR_RETURN(unsent, download.Next());
-    }
-  } while (!unsent.empty());
+    STOA_ASSIGN_OR_RETURN(piece, pieces.Next());
+  } while (!piece.empty());
   return absl::OkStatus();
 }
 

@@ -33,12 +33,13 @@ std::string ShellWord(const std::string& text) {
   return absl::StrCat("'", absl::StrReplaceAll(text, {{"'", "'\\''"}}), "'");
 }
 
-absl::Status Greet(const Database& database, const ServeArguments& arguments) {
-  const StoreOptions& store = arguments.server.store;
+absl::Status Greet(const Database& database, const FileStore& store,
+                   const ServeArguments& arguments) {
+  STOA_ASSIGN_OR_RETURN(const Retention kept, store.LoadRetention());
   std::string text = absl::StrCat("fsstore: keeping the trash for ",
-                                  apps::DefaultText(store.keep_trash),
+                                  apps::DefaultText(kept.keep_trash),
                                   ", and earlier versions for ",
-                                  apps::DefaultText(store.keep_versions), "\n");
+                                  apps::DefaultText(kept.keep_versions), "\n");
   STOA_ASSIGN_OR_RETURN(const auto users, Accounts(database).ListUsers());
   if (users.empty()) {
     absl::StrAppend(
@@ -64,7 +65,7 @@ absl::Status Serve(const ServeArguments& arguments) {
   STOA_ASSIGN_OR_RETURN(const Database database,
                         apps::OpenDatabase(db, apps::Access::kLongRunning));
   STOA_ASSIGN_OR_RETURN(const auto server, Server::Create(database, options));
-  STOA_RETURN_IF_ERROR(Greet(database, arguments));
+  STOA_RETURN_IF_ERROR(Greet(database, server->store(), arguments));
   server->StartUpkeep();
   return server->service().Run();
 }
@@ -88,6 +89,10 @@ void AddServeCommand(apps::Command& program) {
   AddRetentionOptions(serve, server.store);
   serve.Option("--upkeep-every", server.upkeep_every,
                "How often to remove what has expired, and reclaim space");
+  serve
+      .Option("--max-uploads", server.store.max_large_uploads,
+              "Uploads above 256 KiB at once, of up to 30 MiB of memory each")
+      .Range(1, 512);
   serve.Option("--memory", arguments.memory,
                "For a database in a folder: its MemStores and block cache");
 }

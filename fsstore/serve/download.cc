@@ -14,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "fsstore/serve/conditions.h"
+#include "fsstore/serve/pieces.h"
 #include "stoa/status.h"
 
 namespace stoa::fsstore {
@@ -21,8 +22,6 @@ namespace {
 
 using apps::http::Request;
 using apps::http::Response;
-
-constexpr size_t kPieceBytes = 256 << 10;
 
 constexpr char kPdf[] = "application/pdf";
 
@@ -135,24 +134,20 @@ std::optional<ByteRange> WantedRange(const Request& request, const Info& info) {
 
 absl::Status SetBody(std::unique_ptr<Download> download, int64_t length,
                      const Request& request, Response& response) {
-  absl::string_view unsent;
+  Pieces pieces(*download);
   if (request.method != "HEAD") {
     // Until the headers have left, a failure can still be told as a status.
-    STOA_ASSIGN_OR_RETURN(unsent, download->Next());
-    if (std::cmp_equal(unsent.size(), length) && unsent.size() <= kPieceBytes) {
-      response.body = std::string(unsent);
+    STOA_ASSIGN_OR_RETURN(const absl::string_view first, pieces.Peek());
+    if (std::cmp_equal(first.size(), length)) {
+      response.body = std::string(first);
       return absl::OkStatus();
     }
   }
   response.stream_bytes = length;
   response.stream = [download = std::move(download),
-                     unsent]() mutable -> absl::StatusOr<std::string> {
-    if (unsent.empty()) {
-      STOA_ASSIGN_OR_RETURN(unsent, download->Next());
-    }
-    std::string piece(unsent.substr(0, kPieceBytes));
-    unsent.remove_prefix(piece.size());
-    return piece;
+                     pieces]() mutable -> absl::StatusOr<std::string> {
+    STOA_ASSIGN_OR_RETURN(const absl::string_view piece, pieces.Next());
+    return std::string(piece);
   };
   return absl::OkStatus();
 }

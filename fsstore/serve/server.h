@@ -15,7 +15,7 @@ namespace stoa::fsstore {
 
 struct ServerOptions {
   apps::ListenOptions listen;
-  StoreOptions store;
+  StoreOptions store = {.max_large_uploads = 16};
   DavOptions dav;
   absl::Duration upkeep_every = absl::Hours(1);
 };

@@ -26,7 +26,9 @@ class Receiver : public apps::http::Upload {
 
   absl::Status Write(absl::string_view piece) override {
     received_bytes_ += static_cast<int64_t>(piece.size());
-    return upload_->Write(piece);
+    const absl::Status written = upload_->Write(piece);
+    // The commit repeats this error, and Finish can give it its own status.
+    return absl::IsResourceExhausted(written) ? absl::OkStatus() : written;
   }
 
   absl::StatusOr<Response> Finish() override {
@@ -35,7 +37,11 @@ class Receiver : public apps::http::Upload {
           absl::StrCat(received_bytes_, " bytes arrived of the ",
                        *expected_bytes_, " announced; nothing was changed"));
     }
-    return finish_(*upload_);
+    absl::StatusOr<Response> answer = finish_(*upload_);
+    if (!absl::IsResourceExhausted(answer.status())) return answer;
+    Response full = Response::Error(answer.status());
+    full.status = 507;
+    return full;
   }
 
  private:

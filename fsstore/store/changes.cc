@@ -132,8 +132,7 @@ absl::StatusOr<Node> Tree::Change(const Node& before, Node after,
                                   absl::string_view bytes) const {
   STOA_RETURN_IF_ERROR(RequireSettled(before));
   after.unlinked.reset();  // The caller found it through its entry.
-  // A merge leaves the blob with its holder until it is finished.
-  if (after.content && after.content->blob && !after.pending &&
+  if (after.content && after.content->blob &&
       !before.RefersTo(after.content->blob->id)) {
     STOA_RETURN_IF_ERROR(blobs_.Claim(after.content->blob->id, Holder(before)));
   }
@@ -142,14 +141,15 @@ absl::StatusOr<Node> Tree::Change(const Node& before, Node after,
   return changed;
 }
 
+void Tree::KeepAsVersion(const Node& replaced, Node& file) const {
+  if (replaced.content->size == 0) return;
+  file.versions.insert(file.versions.begin(),
+                       {*replaced.content, replaced.modified, options_.now()});
+}
+
 Node Tree::WithContent(Node file, Content content, absl::Time modified) const {
-  if (file.content->size > 0) {
-    file.versions.insert(file.versions.begin(),
-                         {*file.content, file.modified, options_.now()});
-  }
-  if (std::ssize(file.versions) > options_.max_versions) {
-    file.versions.resize(options_.max_versions);
-  }
+  KeepAsVersion(file, file);
+  LimitVersions(file);
   content.etag = NewToken();
   file.content = std::move(content);
   file.modified = modified;

@@ -20,10 +20,12 @@ absl::Status CheckOptionsOf(const StoreOptions& options) {
       options.inline_bytes > rows::kMaxInlineBytes) {
     return absl::InvalidArgumentError("inline_bytes must be 0 to 10 MiB");
   }
-  if (options.max_versions < 0 || options.max_versions > kMostVersions) {
+  if (const int versions = options.max_versions.value_or(0);
+      versions < 0 || versions > kMostVersions) {
     return absl::InvalidArgumentError("a file can keep 0 to 1000 versions");
   }
-  if (std::min(options.keep_trash, options.keep_versions) <
+  if (std::min(options.keep_trash.value_or(absl::ZeroDuration()),
+               options.keep_versions.value_or(absl::ZeroDuration())) <
       absl::ZeroDuration()) {
     return absl::InvalidArgumentError("a time to keep cannot be negative");
   }
@@ -60,6 +62,7 @@ absl::StatusOr<FileStore> FileStore::Open(const Database& database,
   STOA_ASSIGN_OR_RETURN(const std::optional<Node> root,
                         impl->tree.Load(internal::RootId()));
   if (!root) STOA_RETURN_IF_ERROR(impl->tree.MakeTops());
+  STOA_RETURN_IF_ERROR(impl->tree.StoreRetention());
   return FileStore(std::move(impl));
 }
 
@@ -74,6 +77,10 @@ Files FileStore::AsAdministrator(std::string name) const {
   return Files(std::make_shared<Files::View>(
       impl_, internal::Actor{.name = std::move(name), .administrator = true},
       internal::RootId()));
+}
+
+absl::StatusOr<Retention> FileStore::LoadRetention() const {
+  return impl_->tree.LoadRetention();
 }
 
 const Table& FileStore::locks() const { return impl_->locks; }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -18,14 +19,26 @@ namespace stoa::fsstore {
 // The one family of FileStore::locks().
 inline constexpr char kLockFamily[] = "lock";
 
+// What can be restored. The database holds it, so every program keeps the same.
+struct Retention {
+  absl::Duration keep_trash = absl::Hours(30 * 24);
+  absl::Duration keep_versions = absl::Hours(30 * 24);  // Once replaced.
+  int max_versions = 100;                               // Earlier ones, a file.
+};
+
 // No promise of the store rests on a time or on the clock: a wrong one makes
 // things expire early or late, or a slow change fail.
 struct StoreOptions {
   // Whether Open makes the tables if they are missing, or is NOT_FOUND.
   bool create = true;
-  absl::Duration keep_trash = absl::Hours(30 * 24);
-  absl::Duration keep_versions = absl::Hours(30 * 24);  // Once replaced.
-  int max_versions = 100;                               // Earlier ones, a file.
+  // Open stores those that are set, as the Retention from then on.
+  std::optional<absl::Duration> keep_trash;
+  std::optional<absl::Duration> keep_versions;
+  std::optional<int> max_versions;
+  // How many Uploads of more than 256 KiB may run at once; 0 for any number. A
+  // further one waits for its turn, and after `upload_wait` is UNAVAILABLE.
+  int max_large_uploads = 0;
+  absl::Duration upload_wait = absl::Seconds(20);
   // Upkeep gives up an upload or a copy that has not moved for this long.
   absl::Duration abandon_after = absl::Hours(1);
   // How long a change waits for a move in its way before it undoes that.
@@ -41,6 +54,7 @@ struct UpkeepOptions {
   bool always_compact = false;
   // Once true, the call soon ends as CANCELLED.
   std::function<bool()> should_stop = [] { return false; };
+  bool expire = true;  // Whether it applies the Retention.
 };
 
 struct CheckOptions {
@@ -70,6 +84,8 @@ class FileStore {
 
   // Changes nothing, and is right while others change the store.
   absl::StatusOr<CheckReport> Check(const CheckOptions& options = {}) const;
+
+  absl::StatusOr<Retention> LoadRetention() const;
 
   // Where servers keep their WebDAV locks. The store never looks into it.
   const Table& locks() const;

@@ -49,7 +49,7 @@ struct FolderOptions {
 struct MoveOptions {
   // A file onto a file becomes a new version of that one, which keeps its id,
   // versions and shares. Anything else in the way goes to the trash first, in a
-  // step of its own.
+  // step of its own, as does a file that would expose a private source.
   bool overwrite = false;
   std::optional<std::string> if_etag;  // Of the source.
 };

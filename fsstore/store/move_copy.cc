@@ -1,5 +1,6 @@
 // Moving and copying.
 
+#include <algorithm>
 #include <mutex>
 
 #include "absl/strings/str_cat.h"
@@ -41,14 +42,21 @@ absl::Status CheckTarget(const Reached& source, const Target& target,
       ReplacesContent(source, target) ? &Allowed::write : &Allowed::remove, to);
 }
 
+bool IsWorkOf(const Node& file, const std::string& user) {
+  return !file.is_folder() && file.owner == user &&
+         std::ranges::all_of(file.Contents(), [&](const Content& content) {
+           return content.author == user;
+         });
+}
+
 // What leaves a home passes its trash by, and a folder could take along what is
-// private. So a guest may take only the files that the guest put there.
+// private. So a guest may take only files that hold nobody else's work.
 absl::Status CheckLeavingHome(const Files::View& view, const Reached& source,
                               const Target& target, const Path& from) {
   const Reached& there = target.existing ? *target.existing : target.folder;
   if (source.role == internal::Role::kHomeOwner ||
       source.location.home == there.location.home ||
-      (!source.node.is_folder() && source.node.owner == view.actor().name)) {
+      IsWorkOf(source.node, view.actor().name)) {
     return absl::OkStatus();
   }
   return Refusal(
@@ -69,10 +77,66 @@ absl::StatusOr<Written> Respell(const Files::View& view, const Reached& source,
   return Written{std::move(same).ToInfo()};
 }
 
-// Whether a merge would end versions that somebody may want. An editor's draft
-// has none such.
-bool HasHistory(const Node& file) {
-  return !file.versions.empty() && !LooksTemporary(file.place.name);
+// How a file or folder is moved onto one that exists.
+enum class Way : uint8_t {
+  kMerge,         // It ends, and its contents become the target's newest.
+  kReturn,        // It was set aside, and takes in the file that has its name.
+  kCopyAndTrash,  // Its versions and shares can be restored with it.
+  kTrashTarget,
+};
+
+// None of them loses a content or a share, or shows a private content to more
+// users.
+Way ChooseWay(const Reached& source, const Target& target) {
+  if (!ReplacesContent(source, target)) return Way::kTrashTarget;
+  const Node& file = source.node;
+  const Node& old = target.existing->node;
+  const bool temporary =
+      LooksTemporary(file.place.name) && file.place.folder == old.place.folder;
+  if (temporary && file.origin && file.origin->folder == old.place.folder &&
+      NameKey(file.origin->name).value_or("") == old.place.key() &&
+      target.existing->may.remove && old.grants.empty() &&
+      !WouldExpose(old, file) && Tree::FitToMerge(old)) {
+    return Way::kReturn;
+  }
+  const bool draft = temporary && !file.origin;
+  if (WouldExpose(file, old) ||
+      (file.is_private() && !draft && !old.grants.empty())) {
+    return Way::kTrashTarget;
+  }
+  const bool merges =
+      file.versions.empty() || (draft && Tree::FitToMerge(file));
+  return merges && file.grants.empty() ? Way::kMerge : Way::kCopyAndTrash;
+}
+
+absl::StatusOr<Node> MoveToFreeName(const Files::View& view,
+                                    const Reached& source, const Node& folder,
+                                    const std::string& name) {
+  Node node = source.node;
+  if (!node.is_folder() && source.may.change_mode) {
+    node.mode = view.InheritPrivacy(folder, name, node.mode);
+  }
+  if (node.mode != source.node.mode) {
+    STOA_ASSIGN_OR_RETURN(node, view.tree().Change(source.node, node));
+  }
+  STOA_ASSIGN_OR_RETURN(const Node noted,
+                        view.NoteIfSetAside(folder, node, name));
+  return view.tree().Move(node, noted, name, view.Departure(node));
+}
+
+// What has changed since it was copied stays, as if it had been written after
+// the move.
+absl::Status TrashIfUnchanged(const Files::View& view, const Reached& copied,
+                              const Path& path) {
+  return internal::Retry([&]() -> absl::Status {
+    const absl::StatusOr<Reached> now = view.Reach(path, &Allowed::remove);
+    if (absl::IsNotFound(now.status())) return absl::OkStatus();
+    STOA_RETURN_IF_ERROR(now.status());
+    if (now->node.id != copied.node.id || now->etag() != copied.etag()) {
+      return absl::OkStatus();
+    }
+    return view.MoveToTrash(*now);
+  });
 }
 
 // One call of Copy. A folder is filled while it is staged, so it appears whole,
@@ -87,8 +151,8 @@ class Copier {
         to_(to),
         options_(options) {}
 
-  absl::StatusOr<Written> Run() {
-    STOA_ASSIGN_OR_RETURN(source_, view_.Reach(from_, &Allowed::read));
+  absl::StatusOr<Written> Run(Reached source) {
+    source_ = std::move(source);
     if (source_.imaginary) return Require(source_, &Allowed::write, from_);
     STOA_ASSIGN_OR_RETURN(const Target target, Aim());
     destination_ = target.folder;
@@ -140,8 +204,11 @@ class Copier {
         copy = tree_.Change(old, std::move(file), writer.bytes());
       } else {
         STOA_RETURN_IF_ERROR(MakeWay(target));
-        copy = tree_.Create(target.folder.node, to_.name(),
-                            Like(original, content), writer.bytes());
+        Node file = Like(original, content);
+        file.mode =
+            view_.InheritPrivacy(target.folder.node, to_.name(), file.mode);
+        copy = tree_.Create(target.folder.node, to_.name(), std::move(file),
+                            writer.bytes());
       }
       STOA_RETURN_IF_ERROR(copy.status());
       writer.Published();
@@ -259,19 +326,27 @@ absl::StatusOr<Written> Files::Move(const Path& from, const Path& to,
     STOA_RETURN_IF_ERROR(CheckLeavingHome(*view_, source, target, from));
     absl::StatusOr<Node> moved;
     if (!target.existing) {
-      moved = tree.Move(node, target.folder.node, to.name(),
-                        view_->Departure(node));
-    } else if (!ReplacesContent(source, target)) {
-      STOA_RETURN_IF_ERROR(view_->MoveToTrash(*target.existing));
-      made_way = true;
-      return Conflict();
-    } else if (HasHistory(node)) {
-      STOA_ASSIGN_OR_RETURN(Written copy, Copy(from, to, {.overwrite = true}));
-      STOA_RETURN_IF_ERROR(Delete(from, {.if_etag = source.etag()}));
-      return copy;
+      moved = MoveToFreeName(*view_, source, target.folder.node, to.name());
     } else {
+      const Reached& old = *target.existing;
+      const Way way = ChooseWay(source, target);
+      if (way == Way::kTrashTarget) {
+        STOA_RETURN_IF_ERROR(Require(old, &Allowed::remove, to));
+        STOA_RETURN_IF_ERROR(view_->MoveToTrash(old));
+        made_way = true;
+        return Conflict();
+      }
       STOA_RETURN_IF_ERROR(Require(source, &Allowed::read, from));
-      moved = tree.Merge(node, target.existing->node, Tree::Ends::kAtTarget);
+      if (way == Way::kCopyAndTrash) {
+        STOA_ASSIGN_OR_RETURN(
+            Written copy,
+            Copier(*view_, from, to, {.overwrite = true}).Run(source));
+        STOA_RETURN_IF_ERROR(TrashIfUnchanged(*view_, source, from));
+        return copy;
+      }
+      moved = way == Way::kReturn
+                  ? tree.Merge(old.node, node, Tree::Ends::kAtSourceUnchanged)
+                  : tree.Merge(node, old.node, Tree::Ends::kAtTarget);
     }
     STOA_RETURN_IF_ERROR(moved.status());
     Written written = view_->Wrote(target, *std::move(moved));
@@ -282,7 +357,8 @@ absl::StatusOr<Written> Files::Move(const Path& from, const Path& to,
 
 absl::StatusOr<Written> Files::Copy(const Path& from, const Path& to,
                                     const CopyOptions& options) const {
-  return Copier(*view_, from, to, options).Run();
+  STOA_ASSIGN_OR_RETURN(Reached source, view_->Reach(from, &Allowed::read));
+  return Copier(*view_, from, to, options).Run(std::move(source));
 }
 
 }  // namespace stoa::fsstore

@@ -112,6 +112,53 @@ absl::StatusOr<Node> Tree::FinishMove(const Node& node) const {
   return ClearPending(node);
 }
 
+bool Tree::FitToMerge(const Node& source) {
+  constexpr int64_t kMaxCarriedBytes = 16 << 20;
+  int64_t bytes = 0;
+  for (const Content& content : source.Contents()) {
+    if (content.cell != 0) bytes += content.size;
+  }
+  return bytes <= kMaxCarriedBytes;
+}
+
+Node Tree::Merged(const Node& source, const Node& target, Ends ends) const {
+  Node merged = Marked(target, {.step = kMerged, .other = source.id});
+  const bool unchanged = ends == Ends::kAtSourceUnchanged;
+  if (!unchanged) {
+    merged = WithContent(std::move(merged), *source.content, source.modified);
+    merged.properties = source.properties;
+  }
+  merged.versions.insert(merged.versions.begin(), source.versions.begin(),
+                         source.versions.end());
+  if (unchanged) KeepAsVersion(source, merged);
+  LimitVersions(merged);
+  if (ends != Ends::kAtTarget) {
+    // With its token, so that the source's entry can simply be handed over.
+    merged.pending->place = std::exchange(merged.place, source.place);
+    merged.origin.reset();
+  }
+  merged.unlinked.reset();
+  ++merged.revision;
+  return merged;
+}
+
+// Cells are copied. Blobs stay with their holder until the merge is finished.
+absl::StatusOr<Node> Tree::CommitMerge(const Node& source, const Node& target,
+                                       Node merged) const {
+  RowMutation row = rows::Change(target, merged, {});
+  absl::flat_hash_set<Token> wanted;
+  for (const Content& content : merged.Contents()) wanted.insert(content.cell);
+  for (const Content& content : source.Contents()) {
+    if (content.cell == 0 || wanted.erase(content.cell) == 0) continue;
+    STOA_ASSIGN_OR_RETURN(const InlineBytes held,
+                          LoadBytes(source.id, content));
+    rows::SetCell(row, content, held.bytes);
+  }
+  STOA_RETURN_IF_ERROR(Apply(std::move(row)));
+  CountFreed(Release(target, merged));
+  return merged;
+}
+
 absl::StatusOr<Node> Tree::Merge(const Node& source, const Node& target,
                                  Ends ends) const {
   STOA_RETURN_IF_ERROR(RequireSettled(target));
@@ -120,25 +167,14 @@ absl::StatusOr<Node> Tree::Merge(const Node& source, const Node& target,
       Change(source, Marked(source, {.step = kMerging,
                                      .other = target.id,
                                      .other_revision = target.revision})));
-  Node merged = Marked(WithContent(target, *source.content, source.modified),
-                       {.step = kMerged, .other = source.id});
-  merged.properties = source.properties;
-  if (ends == Ends::kAtSource) {
-    // With its token, so that the source's entry can simply be handed over.
-    merged.pending->place = std::exchange(merged.place, source.place);
-    merged.origin.reset();
-  }
-  const absl::StatusOr<InlineBytes> held =
-      LoadBytes(source.id, *source.content);
   const absl::StatusOr<Node> committed =
-      held.ok() ? Change(target, std::move(merged), held->bytes)
-                : held.status();
+      CommitMerge(source, target, Merged(source, target, ends));
   if (committed.ok()) return FinishMerge(*committed).value_or(*committed);
   SettleNow(marked).IgnoreError();
-  if (absl::IsNotFound(held.status())) {
+  if (absl::IsNotFound(committed.status())) {
     // It was undone and the source changed, unless the source is damaged.
     STOA_ASSIGN_OR_RETURN(const std::optional<Node> now, Load(source.id));
-    if (!now || now->content != source.content) return Conflict();
+    if (!now || now->Contents() != source.Contents()) return Conflict();
     return absl::DataLossError("its content is missing");
   }
   return committed;
@@ -170,7 +206,9 @@ absl::StatusOr<Node> Tree::FinishMerge(const Node& target) const {
 }
 
 absl::Status Tree::RemoveSource(const Node& source, const Node& target) const {
-  if (const std::optional<Blob>& blob = source.content->blob) {
+  for (const Content& content : source.Contents()) {
+    const std::optional<Blob>& blob = content.blob;
+    if (!blob || !target.RefersTo(blob->id)) continue;
     STOA_ASSIGN_OR_RETURN(const std::optional<std::string> holder,
                           blobs_.Holder(blob->id));
     if (holder && HolderId(*holder) == source.id) {

@@ -144,6 +144,12 @@ absl::StatusOr<Path> Path::Parse(absl::string_view text) {
   return path;
 }
 
+absl::StatusOr<Path> Path::Of(absl::Span<const std::string> names) {
+  Path path;
+  for (const std::string& name : names) STOA_RETURN_IF_ERROR(path.Append(name));
+  return path;
+}
+
 absl::StatusOr<Path> Path::Child(absl::string_view name) const& {
   return Path(*this).Child(name);
 }

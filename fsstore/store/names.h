@@ -6,6 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 
 namespace stoa::fsstore {
 
@@ -35,6 +36,8 @@ class Path {
  public:
   // The leading slash is optional. Repeated slashes and "." are skipped.
   static absl::StatusOr<Path> Parse(absl::string_view text);
+
+  static absl::StatusOr<Path> Of(absl::Span<const std::string> names);
 
   const std::vector<std::string>& names() const { return names_; }
   bool is_root() const { return names_.empty(); }

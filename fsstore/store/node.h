@@ -124,6 +124,7 @@ struct Pending {
 // A file or folder, short of the bytes and the entries in it.
 struct Node {
   bool is_folder() const { return type == NodeType::kFolder; }
+  bool is_private() const { return (mode & 040) == 0; }
   bool is_top() const { return id == RootId() || id == TrashId(); }
   bool Is(Pending::Step step) const { return pending && pending->step == step; }
   // The entry that leads to it once nothing is pending.
@@ -148,6 +149,8 @@ struct Node {
   std::vector<Grant> grants;             // By user.
   Properties properties;
   std::optional<Origin> origin;
+  // Of a folder: private files that lately got a temporary name. Oldest first.
+  std::vector<Origin> set_aside;
   std::optional<Pending> pending;
   // Set while it may still lack its entry: when its creator was last at work.
   std::optional<absl::Time> unlinked;

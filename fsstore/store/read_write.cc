@@ -107,8 +107,10 @@ absl::StatusOr<Node> PutContent(const Files::View& view, const Target& target,
     file.mode = options.mode.value_or(old.mode);
     return tree.Change(old, std::move(file), bytes);
   }
-  Node file = view.NewNode(target.folder, NodeType::kFile,
-                           options.mode.value_or(internal::kDefaultFileMode));
+  Node file = view.NewNode(
+      target.folder, NodeType::kFile,
+      options.mode.value_or(view.InheritPrivacy(target.folder.node, path.name(),
+                                                internal::kDefaultFileMode)));
   file.content = content;
   file.modified = modified;
   return tree.Create(target.folder.node, path.name(), std::move(file), bytes);
@@ -138,6 +140,7 @@ class FileUpload final : public Upload {
         writer_(view_->tree()) {}
 
   absl::Status Write(absl::string_view piece) override {
+    if (status_.ok()) status_ = MakeRoom(piece.size());
     if (status_.ok()) status_ = writer_.Write(piece);
     return status_.ok() ? status_ : WithContext(status_, path_.ToString());
   }
@@ -149,9 +152,22 @@ class FileUpload final : public Upload {
   }
 
  private:
+  absl::Status MakeRoom(size_t bytes) {
+    constexpr size_t kSmallBytes = 256 << 10;
+    received_bytes_ += bytes;
+    if (turn_ || received_bytes_ <= kSmallBytes) return absl::OkStatus();
+    turn_ =
+        view_->store().large_uploads.Take(view_->tree().options().upload_wait);
+    if (turn_) return absl::OkStatus();
+    return absl::UnavailableError(
+        "too many large uploads are under way; try again");
+  }
+
   const SharedView view_;
   const Path path_;
   const WriteOptions options_;
+  size_t received_bytes_ = 0;
+  internal::Turns::Turn turn_;
   internal::ContentWriter writer_;
   absl::Status status_;
 };
@@ -209,9 +225,11 @@ absl::StatusOr<std::vector<FileVersion>> Files::ListVersions(
   const Node& node = reached.node;
   std::vector<FileVersion> versions = {describe(*node.content, node.modified)};
   versions.front().current = true;
+  STOA_ASSIGN_OR_RETURN(const Retention retention,
+                        view_->tree().LoadRetention());
   for (const EarlierContent& version : node.versions) {
     versions.emplace_back(describe(version.content, version.modified)).expires =
-        version.replaced + view_->tree().options().keep_versions;
+        version.replaced + retention.keep_versions;
   }
   return versions;
 }

@@ -15,7 +15,7 @@ Role RoleIn(const Reached& folder, const Actor& actor, const Reached& child) {
     return Role::kHomeOwner;
   }
   const Node& node = child.node;
-  const bool is_private = (node.mode & 040) == 0 && node.owner != actor.name;
+  const bool is_private = node.is_private() && node.owner != actor.name;
   const Role inherited =
       folder.may.read && !is_private ? folder.role : Role::kNone;
   const Grant* grant = FindGrant(node, actor.name, child.location.home);
@@ -123,6 +123,11 @@ std::string HomePath(absl::string_view user) {
 Location Below(const Location& folder, absl::string_view key) {
   return {folder.home,
           absl::StrCat(folder.path, folder.path == "/" ? "" : "/", key)};
+}
+
+bool WouldExpose(const Node& file, const Node& other) {
+  return file.is_private() &&
+         (!other.is_private() || other.owner != file.owner);
 }
 
 const Grant* FindGrant(const Node& node, absl::string_view user,

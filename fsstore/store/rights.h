@@ -58,6 +58,9 @@ std::string HomePath(absl::string_view user);
 // The location of a name in a folder.
 Location Below(const Location& folder, absl::string_view key);
 
+// Whether the content of `file` is private, and would be less so in `other`.
+bool WouldExpose(const Node& file, const Node& other);
+
 // The one that counts for `user` in this home, or null.
 const Grant* FindGrant(const Node& node, absl::string_view user,
                        absl::string_view home);

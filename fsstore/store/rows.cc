@@ -45,6 +45,7 @@ void ForEachColumn(auto visit) {
   visit("shares", &Node::grants, Cells::kUnlessEmpty);
   visit("properties", &Node::properties, Cells::kUnlessEmpty);
   visit("origin", &Node::origin, Cells::kUnlessEmpty);
+  visit("aside", &Node::set_aside, Cells::kUnlessEmpty);
   visit("pending", &Node::pending, Cells::kUnlessEmpty);
   visit(kUnlinked.qualifier(), &Node::unlinked, Cells::kUnlessEmpty);
   visit("fixed", &Node::fixed, Cells::kUnlessEmpty);
@@ -72,8 +73,7 @@ bool HasCell(const std::vector<Content>& contents, Token cell) {
 }
 
 void SetContent(RowMutation& row, const Node& node, absl::string_view bytes) {
-  if (bytes.empty()) return;
-  row.Set(kContent, ToHex(node.content->cell), std::string(bytes));
+  if (!bytes.empty()) SetCell(row, *node.content, bytes);
 }
 
 template <typename T>
@@ -209,6 +209,11 @@ RowMutation Change(const Node& before, const Node& after,
 
 RowMutation MarkLinked(const Guid& id) {
   return RowMutation(Key(id)).Add(kUnlinked.Delete());
+}
+
+void SetCell(RowMutation& row, const Content& content,
+             absl::string_view bytes) {
+  row.Set(kContent, ToHex(content.cell), std::string(bytes));
 }
 
 CellSpec ContentCells(const Content& content) {

@@ -44,6 +44,7 @@ RowMutation Change(const Node& before, const Node& after,
                    absl::string_view bytes);
 RowMutation MarkLinked(const Guid& id);
 
+void SetCell(RowMutation& row, const Content& content, absl::string_view bytes);
 CellSpec ContentCells(const Content& content);
 // Nullopt if the cell is missing. The view points into `row`.
 absl::StatusOr<std::optional<absl::string_view>> DecodeContent(

@@ -16,9 +16,6 @@ using internal::Reached;
 using internal::TrashId;
 using internal::Tree;
 
-// How long an editor may take from setting a file aside to deleting it.
-constexpr absl::Duration kLongestSave = absl::Minutes(10);
-
 std::string IdPrefix(absl::string_view home) { return absl::StrCat(home, ":"); }
 
 std::string NewId(absl::string_view home, absl::Time now) {
@@ -67,34 +64,6 @@ absl::StatusOr<Reached> FindWayBack(const Files::View& view, const Node& item) {
   return view.Reach(path, &Allowed::write);
 }
 
-// Some editors save by renaming the file, putting a new one in its place and
-// deleting the first. If `aside` is such a first, returns the new one.
-absl::StatusOr<std::optional<Node>> FindSuccessor(const Files::View& view,
-                                                  const Reached& aside) {
-  const Node& node = aside.node;
-  const std::optional<internal::Origin>& origin = node.origin;
-  if (node.is_folder() || !aside.may.write || !origin ||
-      origin->folder != node.place.folder ||
-      origin->user != view.actor().name ||
-      view.now() - origin->time > kLongestSave ||
-      !LooksTemporary(node.place.name) || LooksTemporary(origin->name)) {
-    return std::nullopt;
-  }
-  STOA_ASSIGN_OR_RETURN(const std::string key, NameKey(origin->name));
-  STOA_ASSIGN_OR_RETURN(std::optional<Node> successor,
-                        view.tree().Child(origin->folder, key));
-  if (!successor || successor->is_folder() ||
-      successor->content->author != view.actor().name ||
-      successor->created < origin->time - kLongestSave ||
-      !successor->grants.empty()) {
-    return std::nullopt;
-  }
-  const bool was_a_draft =
-      successor->origin && LooksTemporary(successor->origin->name);
-  if (!successor->versions.empty() && !was_a_draft) return std::nullopt;
-  return successor;
-}
-
 }  // namespace
 
 absl::Status Files::View::MoveToTrash(const Reached& reached) const {
@@ -116,7 +85,7 @@ absl::Status Files::Delete(const Path& path,
                           view_->Reach(path, &Allowed::remove));
     STOA_RETURN_IF_ERROR(RequireEtag(reached, options.if_etag, path));
     STOA_ASSIGN_OR_RETURN(const std::optional<Node> successor,
-                          FindSuccessor(*view_, reached));
+                          view_->FindSuccessor(reached));
     if (!successor) return view_->MoveToTrash(reached);
     return view_->tree()
         .Merge(*successor, reached.node, Tree::Ends::kAtSource)
@@ -132,6 +101,7 @@ absl::StatusOr<PageOf<TrashItem>> Files::ListTrash(
       PageOf<Node> nodes,
       tree.Children(TrashId(), OwnIds(view_->actor()).Intersect({page.from}),
                     page.limit));
+  STOA_ASSIGN_OR_RETURN(const Retention retention, tree.LoadRetention());
   PageOf<TrashItem> trash = {.next = std::move(nodes.next)};
   for (const Node& node : nodes.items) {
     if (!node.origin) continue;
@@ -143,7 +113,7 @@ absl::StatusOr<PageOf<TrashItem>> Files::ListTrash(
          .size = node.content ? node.content->size : 0,
          .deleted = origin.time,
          .deleted_by = origin.user,
-         .expires = origin.time + tree.options().keep_trash});
+         .expires = origin.time + retention.keep_trash});
   }
   return trash;
 }

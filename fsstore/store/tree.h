@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -49,6 +50,12 @@ class Tree {
   const Table& table() const { return table_; }
   const apps::data::Blobs& blobs() const { return blobs_; }
   const StoreOptions& options() const { return options_; }
+
+  // What is kept: retention.cc.
+
+  absl::StatusOr<Retention> LoadRetention() const;
+  // Stores what the options set of it.
+  absl::Status StoreRetention() const;
 
   // Reading: tree.cc.
 
@@ -111,8 +118,15 @@ class Tree {
   // The name must be free.
   absl::StatusOr<Node> Move(const Node& node, const Node& folder,
                             std::string name, Origin origin) const;
-  // `source` ends, and its content becomes the newest of `target`.
-  enum class Ends : uint8_t { kAtTarget, kAtSource };
+  // `source` ends, and all its contents become the newest of `target`. It must
+  // be FitToMerge.
+  enum class Ends : uint8_t {
+    kAtTarget,
+    kAtSource,
+    kAtSourceUnchanged,  // The target's own content stays the current one.
+  };
+  // Whether its cells are few enough to be carried over in one write.
+  static bool FitToMerge(const Node& source);
   absl::StatusOr<Node> Merge(const Node& source, const Node& target,
                              Ends ends) const;
   // Finishes what is pending on the node if that is committed, and otherwise
@@ -155,6 +169,13 @@ class Tree {
   absl::Status RequireSettled(const Node& node) const;
   static std::string Holder(const Node& node);
 
+  // Drops the oldest beyond Retention::max_versions.
+  void LimitVersions(Node& file) const;
+  void KeepAsVersion(const Node& replaced, Node& file) const;
+
+  Node Merged(const Node& source, const Node& target, Ends ends) const;
+  absl::StatusOr<Node> CommitMerge(const Node& source, const Node& target,
+                                   Node merged) const;
   absl::Status SettleNow(const Node& node) const;
   absl::Status SettleMerging(const Node& source) const;
   absl::StatusOr<std::optional<Node>> FindObstacle(const Node& node,
@@ -185,6 +206,7 @@ class Tree {
   const Table table_;
   const apps::data::Blobs blobs_;
   const StoreOptions options_;
+  mutable std::atomic<int> max_versions_ = 0;  // As last loaded.
 
   // Which node a name in a folder led to. Each use is checked against the node.
   mutable absl::Mutex mu_;

@@ -27,6 +27,7 @@ class Sweeper {
         now_(tree_.options().now()) {}
 
   absl::StatusOr<UpkeepReport> Run() {
+    STOA_ASSIGN_OR_RETURN(retention_, tree_.LoadRetention());
     for (const absl::StatusOr<Row>& row :
          tree_.table().Scan({.columns = rows::NodeCells().columns})) {
       STOA_RETURN_IF_ERROR(row.status());
@@ -69,8 +70,8 @@ class Sweeper {
       ++report_.settled_changes;
       if (purged) return absl::OkStatus();
     }
-    if (node.place.folder == internal::TrashId() && node.origin &&
-        node.origin->time + store.keep_trash <= now_) {
+    if (options_.expire && node.place.folder == internal::TrashId() &&
+        node.origin && node.origin->time + retention_.keep_trash <= now_) {
       STOA_RETURN_IF_ERROR(tree_.Purge(node));
       ++report_.expired_trash_items;
       return absl::OkStatus();
@@ -79,11 +80,15 @@ class Sweeper {
   }
 
   absl::Status ExpireVersions(const Node& file) {
-    if (file.versions.empty()) return absl::OkStatus();
+    if (!options_.expire || file.versions.empty()) return absl::OkStatus();
     Node after = file;
-    const size_t expired = std::erase_if(after.versions, [&](const auto& old) {
-      return old.replaced + tree_.options().keep_versions <= now_;
+    std::erase_if(after.versions, [&](const auto& old) {
+      return old.replaced + retention_.keep_versions <= now_;
     });
+    if (std::ssize(after.versions) > retention_.max_versions) {
+      after.versions.resize(retention_.max_versions);
+    }
+    const size_t expired = file.versions.size() - after.versions.size();
     if (expired == 0) return absl::OkStatus();
     STOA_RETURN_IF_ERROR(tree_.Change(file, std::move(after)).status());
     report_.expired_versions += static_cast<int64_t>(expired);
@@ -150,6 +155,7 @@ class Sweeper {
   const Tree& tree_;
   const UpkeepOptions& options_;
   const absl::Time now_;
+  Retention retention_;
   UpkeepReport report_;
 };
 

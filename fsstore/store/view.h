@@ -15,6 +15,7 @@
 #include "fsstore/store/files.h"
 #include "fsstore/store/rights.h"
 #include "fsstore/store/tree.h"
+#include "fsstore/store/turns.h"
 #include "stoa/status.h"
 
 namespace stoa::fsstore {
@@ -25,7 +26,8 @@ class FileStore::Impl {
        StoreOptions options)
       : database(std::move(database)),
         tree(std::move(nodes), std::move(blobs), std::move(options)),
-        locks(std::move(locks)) {}
+        locks(std::move(locks)),
+        large_uploads(tree.options().max_large_uploads) {}
 
   // Makes it if it is missing. `user` is a canonical name.
   absl::StatusOr<internal::Guid> Home(const std::string& user) const;
@@ -33,6 +35,7 @@ class FileStore::Impl {
   const Database database;
   const internal::Tree tree;
   const Table locks;
+  mutable internal::Turns large_uploads;
 
  private:
   absl::StatusOr<internal::Node> FixFolder(const internal::Guid& parent,
@@ -115,6 +118,21 @@ class Files::View {
   // Where the node is leaving from now.
   internal::Origin Departure(const Node& node) const;
   absl::Status MoveToTrash(const Reached& reached) const;
+
+  // Editors' saves: saving.cc.
+
+  // Call it before `node` is renamed to `name` in `folder`, and go on with the
+  // folder that it returns. It notes there if a private file is set aside.
+  absl::StatusOr<Node> NoteIfSetAside(const Node& folder, const Node& node,
+                                      absl::string_view name) const;
+  // `mode`, made private if the user has just set a private file of this name
+  // aside.
+  uint32_t InheritPrivacy(const Node& folder, absl::string_view name,
+                          uint32_t mode) const;
+  // Some editors save by renaming the file, putting a new one in its place and
+  // deleting the first. If `aside` is such a first, returns the new one.
+  absl::StatusOr<std::optional<Node>> FindSuccessor(const Reached& aside) const;
+
   // For `node` in the target's folder.
   Written Wrote(const Target& target, Node node) const;
 

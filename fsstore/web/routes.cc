@@ -40,14 +40,6 @@ struct Call {
     STOA_ASSIGN_OR_RETURN(const std::string text, Required(name));
     return Path::Parse(text);
   }
-  // What the route's "*" matched.
-  absl::StatusOr<Path> PathInUrl() const {
-    Path path;
-    for (const std::string& name : request.rest) {
-      STOA_ASSIGN_OR_RETURN(path, path.Child(name));
-    }
-    return path;
-  }
 
   Files files;
   const Request& request;
@@ -82,7 +74,7 @@ Answer Search(const Call& call) {
 }
 
 Answer GetFile(const Call& call) {
-  STOA_ASSIGN_OR_RETURN(const Path path, call.PathInUrl());
+  STOA_ASSIGN_OR_RETURN(const Path path, Path::Of(call.request.rest));
   return AnswerDownload(call.files, path, call.request,
                         {.version = call.Text("version"),
                          .as_attachment = call.Flag("download")});
@@ -93,7 +85,7 @@ WriteOptions WriteOptionsOf(const Call& call) {
 }
 
 absl::StatusOr<apps::http::UploadStart> PutFile(const Call& call) {
-  STOA_ASSIGN_OR_RETURN(const Path path, call.PathInUrl());
+  STOA_ASSIGN_OR_RETURN(const Path path, Path::Of(call.request.rest));
   return ReceiveFile(call.files, path, call.request, WriteOptionsOf(call),
                      [](Upload& upload) { return AsJson(upload.Commit()); });
 }

@@ -8,13 +8,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
+#include "fsstore/serve/pieces.h"
 #include "fsstore/web/zip_writer.h"
 #include "stoa/status.h"
 
 namespace stoa::fsstore::web {
 namespace {
 
-constexpr size_t kPieceBytes = 256 << 10;
 constexpr int64_t kMaxNoteLines = 1000;
 
 class ZipStream {
@@ -25,7 +25,7 @@ class ZipStream {
         zip_(std::move(zip)) {}
 
   absl::StatusOr<std::string> operator()() {
-    while (!finished_ && zip_->output_bytes() < kPieceBytes) {
+    while (!finished_ && zip_->output_bytes() < Pieces::kMaxBytes) {
       STOA_RETURN_IF_ERROR(Step());
     }
     return zip_->TakeOutput();
@@ -44,16 +44,10 @@ class ZipStream {
   }
 
   absl::Status CopyPiece() {
-    if (unwritten_.empty()) {
-      STOA_ASSIGN_OR_RETURN(unwritten_, download_->Next());
-    }
-    if (unwritten_.empty()) {
-      download_.reset();
-      return absl::OkStatus();
-    }
-    const absl::string_view piece = unwritten_.substr(0, kPieceBytes);
-    unwritten_.remove_prefix(piece.size());
-    return zip_->Write(piece);
+    STOA_ASSIGN_OR_RETURN(const absl::string_view piece, pieces_->Next());
+    if (!piece.empty()) return zip_->Write(piece);
+    download_.reset();
+    return absl::OkStatus();
   }
 
   absl::Status AddNextOfWalk() {
@@ -91,7 +85,7 @@ class ZipStream {
     if (info.is_folder()) return zip_->Add(name, info);
     STOA_ASSIGN_OR_RETURN(auto download, files_.StartDownload(path));
     // Until the entry has begun, a file that is gone can still be left out.
-    STOA_ASSIGN_OR_RETURN(unwritten_, download->Next());
+    STOA_RETURN_IF_ERROR(pieces_.emplace(*download).Peek().status());
     download_ = std::move(download);
     return zip_->Add(name, download_->info());
   }
@@ -124,7 +118,7 @@ class ZipStream {
   size_t next_member_ = 0;
   std::unique_ptr<Walk> walk_;          // Through a member that is a folder.
   std::unique_ptr<Download> download_;  // Of the entry that has begun.
-  absl::string_view unwritten_;         // Of the download's last piece.
+  std::optional<Pieces> pieces_;        // Of that download.
   int64_t left_out_ = 0;
   std::string note_;
   bool finished_ = false;

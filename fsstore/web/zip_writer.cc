@@ -8,7 +8,9 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/memory/memory.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "stoa/status.h"
 
 namespace stoa::fsstore::web {
@@ -24,6 +26,13 @@ la_ssize_t Append(archive*, void* output, const void* bytes, size_t size) {
   static_cast<std::string*>(output)->append(static_cast<const char*>(bytes),
                                             size);
   return static_cast<la_ssize_t>(size);
+}
+
+// On Windows, "..\x", "C:" and ".. " would each lead out of the folder that the
+// zip is unpacked in.
+void AppendSafeName(std::string* path, absl::string_view name) {
+  if (name.find_first_not_of(". ") == absl::string_view::npos) *path += '_';
+  *path += absl::StrReplaceAll(name, {{"\\", "\uFF3C"}, {":", "\uFF1A"}});
 }
 
 }  // namespace
@@ -53,8 +62,8 @@ absl::Status ZipWriter::Add(absl::string_view name, const Info& info) {
     uselocale(before);
     archive_entry_free(entry);
   };
-  // On Windows, "..\x" would lead out of the folder that it is unpacked in.
-  const std::string safe = absl::StrReplaceAll(name, {{"\\", "\uFF3C"}});
+  const std::string safe =
+      absl::StrJoin(absl::StrSplit(name, '/'), "/", AppendSafeName);
   archive_entry_copy_pathname(entry, safe.c_str());
   archive_entry_set_filetype(entry, info.is_folder() ? AE_IFDIR : AE_IFREG);
   // A mode that shuts others out here must not shut out whoever unpacks it.

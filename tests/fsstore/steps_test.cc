@@ -38,7 +38,8 @@ const std::map<std::string, Change> kChanges = {
     {"MoveFile", Move("/a/f", "/b/d/f")},
     {"MoveFolder", Move("/a", "/b/d/e/a")},
     {"MoveOver", Move("/b/g", "/a/f")},
-    {"MoveLargeOver", Move("/doc", "/a/f")},
+    {"MoveLargeOver", Move("/b/large", "/a/f")},
+    {"MoveBack", Move("/doc~", "/doc")},
     {"EndOfASave", [](const Files& f) { return f.Delete(At("/doc~")); }},
     {"Delete", [](const Files& f) { return f.Delete(At("/b")); }},
     {"CopyFolder",
@@ -72,7 +73,10 @@ class StepsTest : public StoreFixture,
     Must(root->Write(At("/t/large"), kLarge));
     STOA_ASSERT_OK(root->Delete(At("/t")));
     Must(root->Move(At("/doc"), At("/doc~")));
-    Must(root->Write(At("/doc"), kLarge));
+    for (const std::string& content : {kLarge, std::string("small"), kLarge}) {
+      Must(root->Write(At("/doc"), content));
+    }
+    Must(root->Write(At("/b/large"), kLarge));
   }
 
   // All that a user can see.
@@ -224,7 +228,7 @@ TEST_F(RivalsTest, OfTwoMovesThatWouldMakeALoopOneIsRefused) {
 TEST_F(RivalsTest, AWriteToEitherFileOfAMergeIsNeverLost) {
   for (const auto& [name, file] : {std::pair("MoveOver", "/b/g"),
                                    {"MoveOver", "/a/f"},
-                                   {"MoveLargeOver", "/doc"},
+                                   {"MoveLargeOver", "/b/large"},
                                    {"EndOfASave", "/doc"}}) {
     const Change& merge = kChanges.at(name);
     const Change write = Write(file, "rival");
@@ -236,6 +240,16 @@ TEST_F(RivalsTest, AWriteToEitherFileOfAMergeIsNeverLost) {
       EXPECT_THAT(Describe(), AnyOf(merge_first, write_first));
     });
   }
+}
+
+TEST_F(RivalsTest, AMoveByCopySucceedsIfItsSourceChangesMeanwhile) {
+  const Change move = Move("/doc", "/a/f");
+  AtEachStep(move, [&] {
+    STOA_EXPECT_OK(root->Write(At("/doc"), "rival"));
+    STOA_EXPECT_OK(server->Finish());
+    EXPECT_THAT(Contents(*root, "/a/f"), testing::ElementsAre(kLarge, "/a/f"));
+    EXPECT_EQ(Must(root->Read(At("/doc"))), "rival");
+  });
 }
 
 TEST_F(RivalsTest, OfTwoEqualMovesOneIsRefused) {

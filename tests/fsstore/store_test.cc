@@ -256,7 +256,7 @@ TEST_F(SavingTest, EmptyFirst) {
 
 TEST_F(SavingTest, MoveOver) {
   ExpectHistoryAndSharingStay([&](const std::string& content) {
-    Must(ann->Write(At("/doc.tmp"), "half"));
+    Must(ann->Write(At("/doc.tmp"), ""));
     Must(ann->Write(At("/doc.tmp"), content));
     Must(ann->Move(At("/doc.tmp"), At("/doc"), {.overwrite = true}));
   });
@@ -300,19 +300,19 @@ TEST_F(StoreTest, VersionsAreRestoredLimitedAndExpired) {
   EXPECT_THAT(Contents(*ann, "/f"), ElementsAre(large, "second", large));
   STOA_EXPECT_ERROR(ann->RestoreVersion(At("/f"), "x"), kNotFound, "version");
 
-  Pass(options.keep_versions - absl::Hours(1));
+  Pass(Retention().keep_versions - absl::Hours(1));
   EXPECT_EQ(Must(store->Upkeep()).expired_versions, 0);
   Pass(absl::Hours(2));
   EXPECT_EQ(Must(store->Upkeep()).expired_versions, 2);
   EXPECT_THAT(Contents(*ann, "/f"), ElementsAre(large));
 
-  for (int i = 0; i <= options.max_versions; ++i)
+  for (int i = 0; i <= Retention().max_versions; ++i)
     Must(ann->Write(At("/f"), "x"));
   EXPECT_EQ(CountBlobs(), 0);
   EXPECT_EQ(
       Must(table().Aggregate(AggregateKind::kCount, {.columns = {{"content"}}}))
           .cells,
-      options.max_versions + 1);
+      Retention().max_versions + 1);
 }
 
 TEST_F(StoreTest, ARestoreOverwritesNothingAndSaysWhereItWent) {
@@ -365,7 +365,7 @@ TEST_F(StoreTest, TheSpaceOfExpiredTrashComesBack) {
   };
   EXPECT_GT(stored(), 10'000'000);
 
-  Pass(options.keep_trash);
+  Pass(Retention().keep_trash);
   const UpkeepReport report = Must(store->Upkeep());
   EXPECT_EQ(report.expired_trash_items, 1);
   EXPECT_TRUE(report.compacted);

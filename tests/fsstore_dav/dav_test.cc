@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "fsstore/serve/upload.h"
 #include "tests/fsstore_dav/fixture.h"
 #include "tests/support/eventually.h"
 
@@ -131,6 +132,20 @@ TEST_F(DavTest, ExplorerMountsAndLeavesOneVersion) {
   EXPECT_EQ(found["Win32FileAttributes"], "200 00000020");
   EXPECT_EQ(found["lockdiscovery"], "200 ");
   EXPECT_THAT(Must(anns_.ListVersions(At("a.docx"))), SizeIs(1));
+}
+
+TEST_F(DavTest, NoNameInAZipLeadsOutOfItsFolderOnWindows) {
+  STOA_ASSERT_OK(anns_.MakeFolder(At("/C:/.. /x"), {.parents = true}));
+  EXPECT_THAT(ann_.http().Get("/api/zip?path=/").body,
+              HasSubstr("C\uFF1A/_.. /x/"));
+}
+
+TEST_F(DavTest, AnUploadThatFindsNoRoomGets507) {
+  const auto full = [](Upload&) -> absl::StatusOr<apps::http::Response> {
+    return absl::ResourceExhaustedError("the disk is full");
+  };
+  const auto start = Must(ReceiveFile(anns_, At("/f"), {}, {}, full));
+  EXPECT_EQ(Must(std::get<0>(start)->Finish()).status, 507);
 }
 
 TEST_F(DavTest, AnEditorsSaveKeepsHistorySharingAndLock) {

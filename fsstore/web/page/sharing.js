@@ -16,7 +16,7 @@ function accessChoice(label, access) {
 }
 
 /** @param {api.Item} item */
-export async function showSharing({name, path}) {
+export async function showSharing({name, path, folder}) {
   const list = element('ul.entries', {'aria-label': 'Shared with'});
   const user = element('input', {
     'aria-label': 'User name',
@@ -66,6 +66,8 @@ export async function showSharing({name, path}) {
     dialog.attempt(addTyped);
   }
 
+  const hint = `They will find it under “${SHARED_NAME}”.` +
+      (folder ? '' : ' For editing in a desktop program, share its folder.');
   await fill();
   const add = element('button.primary', {click: onAdd}, 'Share');
   const dialog = new Dialog({
@@ -73,7 +75,7 @@ export async function showSharing({name, path}) {
     content: [
       element('div.buttons.invite', {}, user, access, add),
       list,
-      element('p.hint', {}, `They will find it under “${SHARED_NAME}”.`),
+      element('p.hint', {}, hint),
     ],
     buttons: [{label: 'Done', value: 'done'}],
     submit: addTyped,
