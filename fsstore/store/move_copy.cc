@@ -91,15 +91,17 @@ Way ChooseWay(const Reached& source, const Target& target) {
   if (!ReplacesContent(source, target)) return Way::kTrashTarget;
   const Node& file = source.node;
   const Node& old = target.existing->node;
-  const bool temporary =
-      LooksTemporary(file.place.name) && file.place.folder == old.place.folder;
-  if (temporary && file.origin && file.origin->folder == old.place.folder &&
+  const bool temporary = LooksTemporary(file.place.name);
+  const bool set_aside = temporary && file.origin &&
+                         file.origin->folder == file.place.folder &&
+                         !LooksTemporary(file.origin->name);
+  if (set_aside && file.place.folder == old.place.folder &&
       NameKey(file.origin->name).value_or("") == old.place.key() &&
       target.existing->may.remove && old.grants.empty() &&
       !WouldExpose(old, file) && Tree::FitToMerge(old)) {
     return Way::kReturn;
   }
-  const bool draft = temporary && !file.origin;
+  const bool draft = temporary && !set_aside;
   if (WouldExpose(file, old) ||
       (file.is_private() && !draft && !old.grants.empty())) {
     return Way::kTrashTarget;

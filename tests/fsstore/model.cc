@@ -76,7 +76,7 @@ bool Model::Move(const Operation& operation) {
   }
   if (operation.kind != kMoveOver) return false;
   auto& contents = nodes.at(*old).contents;
-  contents.insert(contents.begin(), node.contents.front());
+  contents.insert(contents.begin(), node.contents.begin(), node.contents.end());
   nodes.erase(*source);
   return true;
 }
