@@ -42,6 +42,7 @@ class ReportLibraryTest : public DataSetFixture {
   // One impression in each hour, so that a day's count is its length.
   void Fill(absl::string_view campaign, absl::string_view from, int hours) {
     std::vector<RowMutation> rows;
+    rows.reserve(hours);
     for (int i = 0; i < hours; ++i) {
       rows.push_back(Hour(campaign, At(from) + i * kHour, 1, 0));
     }

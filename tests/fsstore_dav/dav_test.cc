@@ -436,24 +436,24 @@ TEST_F(LockTest, HoldsForEveryUserOfAShareOnEveryServer) {
   const std::string owner = "/Shared%20with%20me/ann/";
   const std::string file = owner + "team/f";
 
-  const std::string anns = ann_.Lock("/work");
+  const std::string anns = ann_.Lock("/desk");
   EXPECT_EQ(bob.Put(file, "x"), 423);
   EXPECT_EQ(bob.Put(file, "x", If(anns)), 423);
   EXPECT_EQ(bob.Status("LOCK", owner + "team", If(anns)), 412);
   EXPECT_EQ(bob.Status("UNLOCK", owner + "team", {{"Lock-Token", anns}}), 403);
   EXPECT_THAT(bob.Find(owner, "1")["/dav" + owner + "team/"]["lockdiscovery"],
-              AllOf(HasSubstr("me &#38; mine"), Not(HasSubstr("work")),
+              AllOf(HasSubstr("me &#38; mine"), Not(HasSubstr("desk")),
                     HasSubstr("<D:lockroot><D:href>/dav" + owner + "<")));
-  EXPECT_EQ(ann_.Status("UNLOCK", "/work/team", {{"Lock-Token", anns}}), 204);
+  EXPECT_EQ(ann_.Status("UNLOCK", "/desk/team", {{"Lock-Token", anns}}), 204);
 
   EXPECT_EQ(bob.TryLock(file).status, 201);
-  EXPECT_THAT(ann_.TryLock("/work").body, HasSubstr("locked by bob"));
-  EXPECT_EQ(ann_.Status("DELETE", "/work"), 423);
-  EXPECT_EQ(ann_.Transfer("MOVE", "/work", "/play"), 423);
+  EXPECT_THAT(ann_.TryLock("/desk").body, HasSubstr("locked by bob"));
+  EXPECT_EQ(ann_.Status("DELETE", "/desk"), 423);
+  EXPECT_EQ(ann_.Transfer("MOVE", "/desk", "/play"), 423);
   const std::string seen =
-      ann_.Find("/work/team", "1")["/dav/work/team/f"]["lockdiscovery"];
+      ann_.Find("/desk/team", "1")["/dav/desk/team/f"]["lockdiscovery"];
   const std::string bobs = seen.substr(seen.find("urn:uuid:"), 45);
-  EXPECT_EQ(ann_.Status("UNLOCK", "/work/team/f", {{"Lock-Token", bobs}}), 204);
+  EXPECT_EQ(ann_.Status("UNLOCK", "/desk/team/f", {{"Lock-Token", bobs}}), 204);
   EXPECT_EQ(bob.Put(file, "x", If(bobs)), 412);
 }
 
