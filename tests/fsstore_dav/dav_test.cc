@@ -429,8 +429,8 @@ TEST_F(DavTest, APatchIsAllOrNothing) {
 }
 
 TEST_F(LockTest, HoldsForEveryUserOfAShareOnEveryServer) {
-  STOA_ASSERT_OK(anns_.MakeFolder(At("work/team"), {.parents = true}));
-  STOA_ASSERT_OK(anns_.ShareWith(At("work/team"), "bob", ShareAccess::kWrite));
+  STOA_ASSERT_OK(anns_.MakeFolder(At("desk/team"), {.parents = true}));
+  STOA_ASSERT_OK(anns_.ShareWith(At("desk/team"), "bob", ShareAccess::kWrite));
   Running second = StartServer();
   DavClient bob(second.addresses["http"], bob_login_);
   const std::string owner = "/Shared%20with%20me/ann/";
