@@ -95,7 +95,7 @@ absl::Status CheckGzip(int descriptor, off_t offset) {
     return absl::ResourceExhaustedError("there is no memory to read it");
   }
   const absl::Cleanup end_stream = [&stream] { inflateEnd(&stream); };
-  const absl::Status trailing = absl::DataLossError(
+  absl::Status trailing = absl::DataLossError(
       "what follows its gzip data is damaged, or is not gzipped");
   std::vector<Bytef> packed(kPieceBytes);
   std::vector<Bytef> unpacked(kPieceBytes);

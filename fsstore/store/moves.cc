@@ -167,7 +167,7 @@ absl::StatusOr<Node> Tree::Merge(const Node& source, const Node& target,
       Change(source, Marked(source, {.step = kMerging,
                                      .other = target.id,
                                      .other_revision = target.revision})));
-  const absl::StatusOr<Node> committed =
+  absl::StatusOr<Node> committed =
       CommitMerge(source, target, Merged(source, target, ends));
   if (committed.ok()) return FinishMerge(*committed).value_or(*committed);
   SettleNow(marked).IgnoreError();

@@ -50,7 +50,7 @@ class Packer {
   template <typename T>
   void Add(const T& value) {
     if constexpr (Record<T>) {
-      std::apply([this](const auto&... field) { (Add(field), ...); },
+      std::apply([this](const auto&... field) { (this->Add(field), ...); },
                  Fields(value));
     } else {
       bytes_ += apps::data::Codec<T>::Encode(value);
@@ -93,8 +93,9 @@ class Unpacker {
   template <typename T>
   bool Read(T& value) {
     if constexpr (Record<T>) {
-      return std::apply([this](auto&... field) { return (Read(field) && ...); },
-                        Fields(value));
+      return std::apply(
+          [this](auto&... field) { return (this->Read(field) && ...); },
+          Fields(value));
     } else {
       return ReadNext(apps::data::Codec<T>::Form::kBytes, value);
     }
