@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "apps/sink/checkpoint.h"
 #include "apps/sink/kafka_settings.h"
@@ -132,7 +133,7 @@ TEST_F(ShopTest, RefusesAnImportedFileInsideAnother) {
     std::ofstream(log_) << text;
     STOA_ASSERT_OK(ImportLog());
   }
-  for (const std::string& text : {a + b, c + b, a + a, c + a + c}) {
+  for (const std::string& text : {a + b, c + b, a + a, absl::StrCat(c, a, c)}) {
     std::ofstream(log_) << text;
     STOA_EXPECT_ERROR(ImportLog(), kFailedPrecondition,
                       "from line 3 on it repeats")
