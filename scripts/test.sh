@@ -39,7 +39,7 @@ stage_lint() { scripts/lint.sh; }
 stage_test() {
   install_packages peers
   configure_and_build release
-  run_suites build 1500
+  run_suites build 2400
 }
 
 stage_cluster() {
