@@ -1,27 +1,11 @@
 #include "apps/data/ensure_table.h"
 
 #include "absl/strings/str_cat.h"
+#include "db/client/create_table.h"
 #include "stoa/status.h"
 
 namespace stoa::apps {
 namespace {
-
-// Another program may have been first.
-absl::Status UnlessItExists(const absl::Status& created) {
-  return absl::IsAlreadyExists(created) ? absl::OkStatus() : created;
-}
-
-absl::Status Create(Admin& admin, const TableSchema& schema,
-                    const std::vector<std::string>& split_keys) {
-  const absl::Status created = admin.CreateTable(schema, split_keys);
-  const size_t colon = schema.name.find(':');
-  if (!absl::IsNotFound(created) || colon == std::string::npos) {
-    return UnlessItExists(created);
-  }
-  STOA_RETURN_IF_ERROR(
-      UnlessItExists(admin.CreateNamespace(schema.name.substr(0, colon))));
-  return UnlessItExists(admin.CreateTable(schema, split_keys));
-}
 
 absl::Status AddFamily(Admin& admin, const std::string& table,
                        const FamilySchema& family) {
@@ -43,8 +27,9 @@ absl::StatusOr<Table> EnsureTable(
   Admin& admin = database.admin();
   absl::StatusOr<TableStatus> table = admin.DescribeTable(schema.name);
   if (absl::IsNotFound(table.status())) {
-    STOA_RETURN_IF_ERROR(WithContext(Create(admin, schema, split_keys),
-                                     "cannot create table " + schema.name));
+    STOA_RETURN_IF_ERROR(
+        WithContext(CreateTableIfMissing(admin, schema, split_keys),
+                    "cannot create table " + schema.name));
     table = admin.DescribeTable(schema.name);
   }
   STOA_RETURN_IF_ERROR(table.status());

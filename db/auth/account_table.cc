@@ -7,6 +7,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "db/auth/secrets.h"
+#include "db/client/create_table.h"
 #include "stoa/status.h"
 
 namespace stoa::auth {
@@ -44,10 +45,6 @@ bool AddToken(Cell cell, std::vector<StoredToken>& tokens) {
         std::string(value.substr(sizeof(int64_t) + kDigestBytes)), expires},
        std::string(value.substr(sizeof(int64_t), kDigestBytes))});
   return true;
-}
-
-absl::Status UnlessItExists(const absl::Status& created) {
-  return absl::IsAlreadyExists(created) ? absl::OkStatus() : created;
 }
 
 }  // namespace
@@ -122,10 +119,9 @@ absl::StatusOr<Table> AccountTable::OpenOrCreate() {
       !absl::IsNotFound(table.status())) {
     return table;
   }
-  Admin& admin = database_.admin();
-  STOA_RETURN_IF_ERROR(UnlessItExists(admin.CreateNamespace(kSystemNamespace)));
-  STOA_RETURN_IF_ERROR(UnlessItExists(admin.CreateTable(
-      {kAccountsTable, {{kAccountFamily}, {kGrantFamily}, {kTokenFamily}}})));
+  STOA_RETURN_IF_ERROR(CreateTableIfMissing(
+      database_.admin(),
+      {kAccountsTable, {{kAccountFamily}, {kGrantFamily}, {kTokenFamily}}}));
   return Open();
 }
 
